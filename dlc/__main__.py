@@ -1,0 +1,3 @@
+from dlc.cli.main import main
+
+main()
