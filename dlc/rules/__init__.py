@@ -1,0 +1,1 @@
+"""The rule list itself: its IR, its text form and its meaning."""
