@@ -1,0 +1,1 @@
+"""The only layer that chains stages: a file per job."""

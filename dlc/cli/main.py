@@ -1,0 +1,93 @@
+"""The `dlc` command: finds the subcommand, and turns failures into short messages."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import dlc
+from dlc.cli.messages import showing_messages
+
+# The command NAME is the function `command` in `dlc/cli/NAME.py`.
+COMMANDS = (
+    *("train", "show", "emit", "verify", "predict", "eval", "report"),
+    *("check", "diff", "refit", "import", "convert"),
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"dlc {dlc.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Print the version."),
+    ] = False,
+) -> None:
+    """Learn a short list of IF-THEN rules and compile it to exact Python, C or SQL."""
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    """The application, with only the command that is asked for if there is one."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+        app.command(name)(import_module(f"dlc.cli.{name}").command)
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        with showing_messages():
+            try:
+                build_app(arguments)(arguments, prog_name="dlc")
+            finally:
+                sys.stdout.flush()
+    except SystemExit as exit:
+        if exit.code == 130:  # typer's answer to Ctrl-C
+            return _interrupted()
+        return int(exit.code or 0)
+    except KeyboardInterrupt:
+        return _interrupted()
+    except BrokenPipeError:
+        return 141
+    except dlc.DlcError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename or 'dlc'}: {error.strerror or error}")
+    except MemoryError:
+        return _fail("out of memory; use fewer rows or columns")
+    return 0
+
+
+def _fail(message: str, status: int = 2) -> int:
+    print(message, file=sys.stderr)
+    return status
+
+
+def _interrupted() -> int:
+    return _fail("interrupted; no file was changed", 130)
+
+
+def main() -> None:
+    # Being terminated unwinds like Ctrl-C, so that scratch files are removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    status = run(sys.argv[1:])
+    if status >= 2:
+        os._exit(status)  # waits for no worker thread, and flushes no broken stream
+    sys.exit(status)

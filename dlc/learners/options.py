@@ -1,0 +1,31 @@
+"""The options that shape learning, under the names that the library gives them."""
+
+from dataclasses import dataclass, fields
+
+from dlc.errors import DlcError
+
+
+@dataclass(frozen=True)
+class LearnOptions:
+    learner: str = "search"
+    default: str | None = None  # the strategy for unmatched rows; None: the learner's
+    seed: int = 0
+    max_rules: int | None = None  # the `else` is not counted
+    max_conditions: int | None = None
+    max_rule_length: int | None = None
+    max_inputs: int | None = None
+    min_support: int | None = None  # rows that a category or word needs to be named
+    negation: bool = True  # whether `!=`, `not in`, `lacks` and `is not` may be used
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if value is None or field.name in ("learner", "default", "negation"):
+                continue
+            least = 0 if field.name in ("seed", "max_rules", "max_conditions") else 1
+            if not hasattr(value, "__index__") or value < least:
+                raise DlcError(
+                    f"--{field.name.replace('_', '-')} is {value!r}; "
+                    f"give a whole number of {least} or more"
+                )

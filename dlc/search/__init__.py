@@ -1,0 +1,1 @@
+"""What all learners share: candidate tests, and the kernels that search them."""
