@@ -1,0 +1,1 @@
+"""The IR as source code: a back end for each target language."""

@@ -1,0 +1,56 @@
+"""The choices that shape generated code, checked once."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from dlc.errors import DlcError, suggestion
+
+FORMS = ("readable", "speed", "size")
+DIALECTS = ("duckdb", "sqlite", "postgres", "mysql", "spark")
+NUMBER_TYPES = ("double", "float", "int32", "int16")
+
+
+@dataclass(frozen=True)
+class EmitOptions:
+    name: str = "model"  # the prefix of every C name
+    optimize: str = "readable"
+    dialect: str = "duckdb"
+    table: str | None = None  # SQL: select from this table
+    probabilities: bool = False  # SQL: add a column for each label
+    number_type: str = "double"  # C: the type of number fields
+    # C with integers: the field holds the input's value times this.
+    scale: Mapping[str, float] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        check_choice("--optimize", self.optimize, FORMS)
+        check_choice("--dialect", self.dialect, DIALECTS)
+        check_choice("--number-type", self.number_type, NUMBER_TYPES)
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", self.name):
+            raise DlcError(
+                f'--name: "{self.name}" cannot start a name in code; use ASCII letters, '
+                f'digits and _, as in "{name_for(self.name)}"'
+            )
+        if self.scale and not self.number_type.startswith("int"):
+            raise DlcError(
+                "--scale is for integer inputs; add --number-type int16 or int32"
+            )
+        for input, factor in self.scale.items():
+            if not isinstance(factor, int | float) or not 0 < factor < math.inf:
+                raise DlcError(
+                    f'--scale: the factor for "{input}" must be a number above 0, '
+                    f"not {factor!r}"
+                )
+
+
+def check_choice(option: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        hint = suggestion(str(value), choices)
+        raise DlcError(f'{option}: "{value}" is not a choice{hint}')
+
+
+def name_for(stem: str) -> str:
+    """A valid `name` that looks like a file's stem."""
+    name = re.sub(r"[^A-Za-z0-9]+", "_", stem).strip("_")
+    return name if name[:1].isalpha() else f"model_{name}".rstrip("_")

@@ -1,0 +1,23 @@
+"""Fills a template. Templates hold layout only; their values arrive already escaped."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=PackageLoader("dlc.templates", ""),
+        undefined=StrictUndefined,
+        autoescape=lambda name: ".html" in (name or ""),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+def render(template: str, /, **values: Any) -> str:
+    """`template` is a file in templates/. One with `.html` in its name escapes values."""
+    return _environment().get_template(template).render(values)

@@ -1,0 +1,129 @@
+"""`dlc emit`, and the options about generated code that `dlc verify` shares."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dlc.backends.options import (
+    DIALECTS,
+    FORMS,
+    NUMBER_TYPES,
+    EmitOptions,
+    check_choice,
+    name_for,
+)
+from dlc.backends.targets import SUFFIXES, TARGETS
+from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
+from dlc.errors import DlcError
+
+Name = Annotated[
+    str | None,
+    typer.Option(
+        "--name",
+        metavar="NAME",
+        help="The prefix of the names in C. The default is the rule file's stem.",
+    ),
+]
+Optimize = Annotated[
+    str,
+    typer.Option(
+        metavar="|".join(FORMS),
+        help="What the code is written for. Every form gives the same answers.",
+    ),
+]
+NumberType = Annotated[
+    str,
+    typer.Option(
+        metavar="|".join(NUMBER_TYPES),
+        help="C: the type of number inputs. The integer types use no floating point.",
+    ),
+]
+Scale = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="INPUT=N",
+        help="C with integers: this input is passed multiplied by N. May be repeated.",
+    ),
+]
+
+
+def parse_scale(settings: list[str] | None) -> dict[str, float]:
+    scale = {}
+    for setting in settings or ():
+        input, equals, factor = setting.rpartition("=")
+        try:
+            scale[input] = float(factor if equals else "")
+        except ValueError:
+            raise DlcError(
+                f'--scale: "{setting}" is not INPUT=N; for a temperature that is '
+                "passed in tenths, write --scale temperature=10"
+            ) from None
+    return scale
+
+
+def default_name(model: str, output: str | None = None) -> str:
+    """The rule file's stem; for rules from standard input, the output's."""
+    return name_for(Path(model if model != "-" else output or "model").stem)
+
+
+def command(
+    model: ModelPath,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            metavar="|".join(TARGETS),
+            help="The language. It may be left out when -o ends in .py, .h, .c or .sql.",
+        ),
+    ] = None,
+    output: OutputPath = None,
+    name: Name = None,
+    optimize: Optimize = "readable",
+    number_type: NumberType = "double",
+    scale: Scale = None,
+    dialect: Annotated[
+        str, typer.Option(metavar="|".join(DIALECTS), help="SQL: the engine.")
+    ] = "duckdb",
+    table: Annotated[
+        str | None,
+        typer.Option(
+            "--table",
+            metavar="TABLE",
+            help="SQL: write a SELECT on this table, not a bare CASE expression.",
+        ),
+    ] = None,
+    probabilities: Annotated[
+        bool,
+        typer.Option("--probabilities", help="SQL: add a column for each label."),
+    ] = False,
+) -> None:
+    """Compile rules to Python, C or SQL that needs no library.
+
+    For C, standard output or -o x.h gives one self-contained header, and -o x.c gives
+    the pair x.h and x.c.
+    """
+    from dlc.api.emitting import check_options, emit, emit_files
+    from dlc.rules.parser import read_file
+
+    output = output_file(output, model)
+    target = target or SUFFIXES.get(Path(output or "").suffix)
+    if target is None:
+        raise DlcError(f"name the language: --target {' or '.join(TARGETS)}")
+    check_choice("--target", target, list(TARGETS))
+    options = EmitOptions(
+        name=default_name(model, output) if name is None else name,
+        optimize=optimize,
+        dialect=dialect,
+        table=table,
+        probabilities=probabilities,
+        number_type=number_type,
+        scale=parse_scale(scale),
+    )
+    check_options(target, options)
+    file = read_file(model)
+    if output is None:
+        write_result(emit(file, target, options), None)
+        return
+    texts = emit_files(file, target, options, Path(output))
+    for path, text in texts.items():
+        write_result(text, output_file(str(path), model))
