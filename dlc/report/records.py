@@ -1,0 +1,58 @@
+"""Each rule's record, which every view shows: the rows it decides and gets wrong."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from dlc.rules.ir import Rule, RuleFile, Target
+
+if TYPE_CHECKING:
+    from dlc.scoring.counting import Tallies
+
+_Z = 1.959964  # the normal quantile of a 95% interval
+
+
+@dataclass(frozen=True)
+class Record:
+    """The figures are None where a rule has no counts, or they are undefined."""
+
+    number: int
+    rule: Rule
+    counts: Sequence[float] | None
+    rows: float | None
+    coverage: float | None  # the share of all rows that it decides
+    error: float | None  # the share of those with another label
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Wilson's 95% interval for the error rate."""
+        if self.error is None or self.rows is None:
+            return None
+        pull = _Z**2 / self.rows
+        centre = (self.error + pull / 2) / (1 + pull)
+        reach = math.sqrt(pull * (self.error * (1 - self.error) + pull / 4)) / (
+            1 + pull
+        )
+        return max(centre - reach, 0), min(centre + reach, 1)
+
+
+def records(file: RuleFile, tallies: "Tallies | None" = None) -> list[list[Record]]:
+    """For each target, its rules' records: from the tallies, or else as stored."""
+    if tallies is None:
+        return [_records(t, [rule.counts for rule in t.rules]) for t in file.targets]
+    return [_records(t, counts.tolist()) for t, counts in zip(file.targets, tallies)]
+
+
+def _records(target: Target, counted: Sequence[Sequence[float] | None]) -> list[Record]:
+    total = sum(sum(counts) for counts in counted if counts)
+    found = []
+    for (number, rule), counts in zip(target.numbered(), counted):
+        rows = coverage = error = None
+        if counts is not None:
+            rows = sum(counts)
+            coverage = rows / total if total else None
+            if rows and rule.outcome is not None:
+                error = 1 - counts[rule.outcome] / rows
+        found.append(Record(number, rule, counts, rows, coverage, error))
+    return found

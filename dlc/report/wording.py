@@ -1,0 +1,81 @@
+"""How the views write figures, and the names that they give them."""
+
+from typing import TYPE_CHECKING
+
+from dlc.rules.ir import RuleFile
+
+if TYPE_CHECKING:
+    from dlc.scoring.metrics import Evaluation
+
+UNDEFINED = "-"
+LABEL_HEADINGS = ("rows", "precision", "recall", "F1", "AUC")
+
+
+def percent(share: float | None) -> str:
+    """One decimal, which never rounds a few rows to none or to all."""
+    if share is None:
+        return UNDEFINED
+    if 1e-12 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{share:.1%}"
+
+
+def decimal(number: float | None) -> str:
+    return UNDEFINED if number is None else f"{number:.3f}"
+
+
+def amount(rows: float | None) -> str:
+    """A number of rows, or their weight."""
+    if rows is None:
+        return UNDEFINED
+    return f"{rows:,.1f}".removesuffix(".0") if rows >= 1 else f"{rows:.2g}"
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{amount(number)} {noun}{'' if number == 1 else 's'}"
+
+
+def size(file: RuleFile) -> str:
+    """The file's size. As in `--max-rules`, the `else` is not counted."""
+    parts = [
+        counted(sum(len(target.rules) - 1 for target in file.targets), "rule"),
+        counted(file.conditions, "condition"),
+        f"{len(file.used_inputs):,} of {counted(len(file.inputs), 'input')} used",
+    ]
+    if file.multilabel:
+        parts.insert(0, counted(len(file.targets), "topic"))
+    return ", ".join(parts)
+
+
+def headlines(result: "Evaluation") -> list[tuple[str, str, str]]:
+    """The overall figures: each one's name, value and remark."""
+    if result.multilabel:
+        figures = [
+            ("micro F1", percent(result.micro_f1), ""),
+            ("macro F1", percent(result.macro_f1), ""),
+            ("break-even", percent(result.break_even), ""),
+        ]
+    else:
+        baseline = f"majority-class baseline: {percent(result.baseline)}"
+        figures = [
+            ("accuracy", percent(result.accuracy), baseline),
+            ("balanced accuracy", percent(result.balanced_accuracy), ""),
+        ]
+    abstains = "the rest get no label, and accuracy leaves them out"
+    figures += [
+        ("coverage", percent(result.coverage), abstains * (result.coverage < 1)),
+        ("AUC", decimal(result.auc), ""),
+        ("log loss", decimal(result.log_loss), ""),
+    ]
+    if not result.multilabel:
+        remark = "decided by the else or a fallback rule"
+        figures.append(("fell through", percent(result.fell_through), remark))
+    return figures
+
+
+def label_figures(result: "Evaluation") -> list[tuple[str, ...]]:
+    """For each label or topic, its figures under `LABEL_HEADINGS`."""
+    return [
+        (amount(f.rows), *map(percent, (f.precision, f.recall, f.f1)), decimal(f.auc))
+        for f in result.labels
+    ]

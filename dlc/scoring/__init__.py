@@ -1,0 +1,1 @@
+"""Applying a rule file to many rows at once, and measuring how well it does."""

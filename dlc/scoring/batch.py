@@ -1,0 +1,124 @@
+"""Which rule fires on each row of a table.
+
+Rows are taken in blocks that fit the cache. Within a block each test is one array
+comparison, and a row's rule is the number of rules that it got past without a match.
+Nothing branches on a row's values, so nothing is mispredicted.
+"""
+
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from dlc.rules.interpreter import OPERATORS
+from dlc.rules.ir import Compare, Has, Member, Missing, RuleFile, Target, Test
+from dlc.rules.values import compared_form, named_values
+from dlc.tables.table import Column, Table
+
+BLOCK_ROWS = 1 << 15
+_RULES_PER_LOOK = 32  # how often a long list looks whether any row is still undecided
+
+Check = Callable[[np.ndarray], np.ndarray]  # a column's values -> a new array of bools
+Checks = list[list[tuple[str, Check]]]  # one rule: its clauses' inputs and checks
+
+_level_codes: WeakKeyDictionary[Column, dict[str, int]] = WeakKeyDictionary()
+
+
+def fired_rules(file: RuleFile, table: Table) -> np.ndarray:
+    """Shape (targets, rows): the position in `target.rules` of the rule that fires."""
+    columns = [table.columns[input.name] for input in file.used_inputs]
+    lists = [_checks(target, table) for target in file.targets]
+    fired = np.zeros((len(lists), table.rows), np.int32)
+    # Words are counted for a whole column at once, so a table with text is one block.
+    has_text = any(column.input.kind == "text" for column in columns)
+    step = max(table.rows, 1) if has_text else BLOCK_ROWS
+    for start in range(0, table.rows, step):
+        rows = slice(start, start + step)
+        block = {c.input.name: np.ascontiguousarray(c.values[rows]) for c in columns}
+        for rules, positions in zip(lists, fired):
+            _count_misses(rules, block, positions[rows])
+    return fired
+
+
+def passing(test: Test, column: Column) -> np.ndarray:
+    """Whether each row passes the test."""
+    return _check(test, column)(column.values)
+
+
+def _checks(target: Target, table: Table) -> list[Checks]:
+    return [
+        [
+            [(test.input, _check(test, table.columns[test.input])) for test in clause]
+            for clause in rule.clauses
+        ]
+        for rule in target.rules[:-1]
+    ]
+
+
+def _count_misses(
+    rules: list[Checks], block: dict[str, np.ndarray], positions: np.ndarray
+) -> None:
+    undecided = np.ones(len(positions), bool)
+    for first in range(0, len(rules), _RULES_PER_LOOK):
+        misses = np.zeros(len(positions), np.uint8)
+        for clauses in rules[first : first + _RULES_PER_LOOK]:
+            np.greater(undecided, _matching(clauses, block), out=undecided)  # and not
+            misses += undecided.view(np.uint8)
+        positions += misses
+        if not undecided.any():
+            return
+
+
+def _matching(clauses: Checks, block: dict[str, np.ndarray]) -> np.ndarray | bool:
+    matched: np.ndarray | bool = True
+    for (name, check), *others in clauses:
+        passed = check(block[name])
+        for name, check in others:
+            passed |= check(block[name])
+        if matched is not True:
+            passed &= matched
+        matched = passed
+    return matched
+
+
+def _check(test: Test, column: Column) -> Check:
+    if isinstance(test, Compare):
+        # Against a float64 scalar, float32 values are widened. NaN compares false.
+        compare, threshold = OPERATORS[test.operator], np.float64(test.threshold)
+        return lambda values: compare(values, threshold)
+    if isinstance(test, Member):
+        return _member_check(test, column)
+    if isinstance(test, Has):
+        from dlc.scoring.word_counts import count_matches
+
+        enough = np.less if test.negated else np.greater_equal
+        return lambda _: enough(count_matches(column, test.pattern), test.times)
+    if not isinstance(test, Missing):
+        return lambda values: values == int(test.value)
+    if column.input.kind == "number":
+        return (lambda values: values == values) if test.negated else np.isnan
+    return (lambda values: values >= 0) if test.negated else (lambda values: values < 0)
+
+
+def _member_check(test: Member, column: Column) -> Check:
+    if column not in _level_codes:
+        _level_codes[column] = {
+            compared_form(column.input, level): code
+            for code, level in enumerate(column.levels)
+        }
+    code_of = _level_codes[column]
+    named = named_values(column.input, test.values)
+    codes = [code_of[value] for value in named if value in code_of]
+
+    def check(values: np.ndarray) -> np.ndarray:
+        found = np.isin(values, codes) if len(codes) > 16 else _any_equal(values, codes)
+        return (values >= 0) & ~found if test.negated else found
+
+    return check
+
+
+def _any_equal(values: np.ndarray, codes: list[int]) -> np.ndarray:
+    found = np.zeros(len(values), bool)
+    for code in codes:
+        found |= values == code
+    return found
