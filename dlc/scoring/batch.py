@@ -6,13 +6,13 @@ Nothing branches on a row's values, so nothing is mispredicted.
 """
 
 from collections.abc import Callable
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from dlc.rules.interpreter import OPERATORS
 from dlc.rules.ir import Compare, Has, Member, Missing, RuleFile, Target, Test
 from dlc.rules.values import compared_form, named_values
+from dlc.scoring.word_counts import count_matches, once_per_column
 from dlc.tables.table import Column, Table
 
 BLOCK_ROWS = 1 << 15
@@ -20,8 +20,6 @@ _RULES_PER_LOOK = 32  # how often a long list looks whether any row is still und
 
 Check = Callable[[np.ndarray], np.ndarray]  # a column's values -> a new array of bools
 Checks = list[list[tuple[str, Check]]]  # one rule: its clauses' inputs and checks
-
-_level_codes: WeakKeyDictionary[Column, dict[str, int]] = WeakKeyDictionary()
 
 
 def fired_rules(file: RuleFile, table: Table) -> np.ndarray:
@@ -89,8 +87,6 @@ def _check(test: Test, column: Column) -> Check:
     if isinstance(test, Member):
         return _member_check(test, column)
     if isinstance(test, Has):
-        from dlc.scoring.word_counts import count_matches
-
         enough = np.less if test.negated else np.greater_equal
         return lambda _: enough(count_matches(column, test.pattern), test.times)
     if not isinstance(test, Missing):
@@ -100,13 +96,14 @@ def _check(test: Test, column: Column) -> Check:
     return (lambda values: values >= 0) if test.negated else (lambda values: values < 0)
 
 
+@once_per_column
+def _level_codes(column: Column) -> dict[str, int]:
+    levels = enumerate(column.levels)
+    return {compared_form(column.input, level): code for code, level in levels}
+
+
 def _member_check(test: Member, column: Column) -> Check:
-    if column not in _level_codes:
-        _level_codes[column] = {
-            compared_form(column.input, level): code
-            for code, level in enumerate(column.levels)
-        }
-    code_of = _level_codes[column]
+    code_of = _level_codes(column)
     named = named_values(column.input, test.values)
     codes = [code_of[value] for value in named if value in code_of]
 
