@@ -1,25 +1,64 @@
 """The decorators for numba kernels: cached on disk, and free to run on threads."""
 
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+
+from dlc import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _njit: Callable[..., Any] = numba.njit  # its stubs lack the options used here
 
 # Kernels allocate nothing: callers pass every array in. That lets numba drop reference
 # counting (`_nrt`), which dominates small calls and a good part of the compile time.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    compile = _njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)
-    return cast(Function, compile(function))
+    # numba notices changes only to a kernel's own file, not to the files that it calls
+    # into. The name keys the cache, so it carries their checksum.
+    folder = Path(function.__code__.co_filename).parent
+    function.__qualname__ += f"_{_checksum(folder):08x}"
+    dispatcher = _njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder is writable: compile on each run
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
 
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call. It is cached as a part of them."""
-    compile = _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
-    return cast(Function, compile(function))
+    return cast(Function, _njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+@cache
+def _checksum(folder: Path) -> int:
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return zlib.crc32(b"".join(source for source in sources if b"@inner" in source))
+
+
+class _Announcer(event.Listener):
+    announced = False
+
+    def on_start(self, started: Any) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if module.startswith("dlc.") and not self.announced:
+            self.announced = True
+            progress.note("compiling kernels for this machine; later runs reuse them")
+
+    def on_end(self, ended: Any) -> None:
+        """The result that follows says that it is over."""
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,184 @@
+"""Turning each column into features: a small bin number for every row.
+
+Bin 0 holds the gaps. A number is cut only where the class can change, a category gets
+a bin for each level that may be named, and a text gives one feature for each promising
+word pattern, binned by how often it occurs.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dlc.kernels import kernel
+from dlc.rules.ir import Kind, Pattern
+from dlc.search.problem import Problem
+from dlc.tables.table import Column
+
+_TIMES = (1, 2, 3, 5, 8)  # the minimum counts that a `has` test may ask for
+_BIN_OF_COUNT = (1 + np.searchsorted(_TIMES, np.arange(256), "right")).astype(np.uint16)
+_BUNDLES = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    input: str
+    kind: Kind
+    codes: np.ndarray  # uint16, each row's bin
+    bins: int  # counting bin 0
+    # number: the two training values around each cut; cut j ends bin j + 1
+    cuts: np.ndarray | None = None
+    # category: the values in bins 1, 2, ...; a further bin holds those left unnamed
+    values: tuple[tuple[str, ...], ...] = ()
+    # text: bin j + 2 starts at times[j] matches
+    pattern: Pattern | None = None
+    times: tuple[int, ...] = _TIMES
+
+
+def default_support(rows: int) -> int:
+    """The rows that a level or word needs: 10, or a tenth of a very small table."""
+    return max(1, min(10, rows // 10))
+
+
+def bin_column(
+    column: Column, problem: Problem, max_bins: int, min_support: int
+) -> list[Feature]:
+    name, kind = column.input.name, column.input.kind
+    if kind == "number":
+        return [_bin_numbers(column, problem, max_bins)]
+    if kind == "category":
+        return [_bin_levels(column, problem, max_bins, min_support)]
+    if kind == "boolean":
+        return [Feature(name, kind, (column.values + 1).astype(np.uint16), 3)]
+    from dlc.search.vocabulary import (
+        candidate_patterns,
+    )  # only text pays for its import
+
+    patterns = candidate_patterns(
+        column, problem.codes, problem.classes, problem.weights, min_support
+    )
+    binned = ((pattern, _BIN_OF_COUNT.take(counts)) for pattern, counts in patterns)
+    return [
+        Feature(name, kind, codes, int(codes.max()) + 1, pattern=pattern)
+        for pattern, codes in binned
+    ]
+
+
+def _bin_numbers(column: Column, problem: Problem, max_bins: int) -> Feature:
+    values = column.values.astype(np.float64)
+    gaps = np.isnan(values)
+    if gaps.any():  # numpy sorts far more slowly with a NaN about
+        present = np.flatnonzero(~gaps)
+        order = present[values[present].argsort()]
+    else:
+        order = values.argsort()
+    codes = np.zeros(len(values), np.uint16)
+    cuts = np.empty((min(max_bins, len(values)), 2))
+    runs = np.empty((2, len(values) + 1), np.int64)
+    count = _cut(values, order, problem.codes, max_bins, runs, codes, cuts)
+    return Feature(column.input.name, "number", codes, count + 2, cuts=cuts[:count])
+
+
+@kernel
+def _cut(
+    values: np.ndarray,
+    order: np.ndarray,
+    classes: np.ndarray,
+    max_bins: int,
+    runs: np.ndarray,
+    codes: np.ndarray,
+    cuts: np.ndarray,
+) -> int:
+    """Fill `codes` and `cuts`, and return the number of cuts.
+
+    No test gains from splitting a run: the rows of one value, or of neighbouring values
+    that all have one class. Where runs outnumber bins they are dealt out evenly, a run of
+    mixed classes counting for more, so that cuts crowd where the classes meet.
+    """
+    ends, masses = runs[0], runs[1]
+    count = total = start = 0
+    run_class = -1
+    while start < len(order):
+        end = start + 1
+        low = high = classes[order[start]]
+        while end < len(order) and values[order[end]] == values[order[start]]:
+            low, high = min(low, classes[order[end]]), max(high, classes[order[end]])
+            end += 1
+        if low != high or low != run_class:
+            masses[count] = 1 if low == high else int(np.sqrt(4.0 * (end - start)))
+            total += masses[count]
+            count += 1
+        ends[count - 1] = end
+        run_class = low if low == high else -1
+        start = end
+    made = start = seen = last_share = 0
+    for run in range(count):
+        share = (2 * seen + masses[run]) * max_bins // (2 * total)
+        if run > 0 and (count <= max_bins or share != last_share):
+            cuts[made, 0], cuts[made, 1] = (
+                values[order[start - 1]],
+                values[order[start]],
+            )
+            made += 1
+        for position in range(start, ends[run]):
+            codes[order[position]] = made + 1
+        start, seen, last_share = ends[run], seen + masses[run], share
+    return made
+
+
+def _bin_levels(
+    column: Column, problem: Problem, max_bins: int, min_support: int
+) -> Feature:
+    shifted = np.add(column.values, 1, dtype=np.intp)
+    support = np.bincount(shifted, minlength=len(column.levels) + 1)[1:].tolist()
+    # Sorted by name, so that the order in which levels were met decides nothing.
+    named = [level for level, rows in enumerate(support) if rows >= min_support]
+    named.sort(key=column.levels.__getitem__)
+    groups = [[level] for level in named]
+    if len(groups) > max_bins:
+        groups = _telling_levels(column, problem, np.array(named), max_bins)
+    bin_of = [0] + [len(groups) + 1] * len(support)
+    for bin, group in enumerate(groups, 1):
+        for level in group:
+            bin_of[level + 1] = bin
+    unnamed = any(rows and bin > len(groups) for rows, bin in zip(support, bin_of[1:]))
+    return Feature(
+        column.input.name,
+        "category",
+        np.array(bin_of, np.uint16).take(shifted),
+        len(groups) + 1 + unnamed,
+        values=tuple(tuple(column.levels[level] for level in g) for g in groups),
+    )
+
+
+def _telling_levels(
+    column: Column, problem: Problem, named: np.ndarray, max_bins: int
+) -> list[list[int]]:
+    """Group the levels of a large category into at most `max_bins` bins.
+
+    Each level is scored by how far, in standard deviations, its most over-represented
+    class stands from chance. The best get a bin each. Of the rest, those beyond what so
+    many levels would show by luck are bundled with others that favour the same class.
+    """
+    present = column.values >= 0
+    levels, weights = column.values[present].astype(np.int64), problem.weights[present]
+    cells, cell_of = np.unique(
+        levels * problem.classes + problem.codes[present], return_inverse=True
+    )
+    level, label = np.divmod(cells, problem.classes)
+    share = (problem.class_weights() / problem.weights.sum())[label]
+    excess = np.bincount(cell_of, weights) - np.bincount(levels, weights)[level] * share
+    variance = np.bincount(levels, weights**2)[level] * share * (1 - share)
+    score = excess / np.sqrt(variance + 1)
+    ranked = np.argsort(-score, kind="stable")
+    ranked = ranked[np.isin(level[ranked], named)]
+    ranked = ranked[np.sort(np.unique(level[ranked], return_index=True)[1])]
+    alone = max(max_bins - _BUNDLES, max_bins // 2)
+    rest = ranked[alone:]
+    rest = rest[score[rest] > np.sqrt(np.log(len(named)))]
+    size = max(1, -(-2 * len(rest) // (max_bins - alone)))
+    bundles = [
+        members[start : start + size].tolist()
+        for members in (level[rest[label[rest] == k]] for k in np.unique(label[rest]))
+        for start in range(0, len(members), size)
+    ]
+    return [[int(one)] for one in level[ranked[:alone]]] + bundles[: max_bins - alone]

@@ -1,0 +1,181 @@
+"""The candidate tests that every learner chooses from, each with the rows that pass it.
+
+A literal is a test before it is written down: a range of one feature's bins, less at
+most one bin, the hole, which is how `!=` is said.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from dlc.kernels import kernel
+from dlc.rules.ir import Clause, Compare, Has, Kind, Member, Missing, Test, Truth
+from dlc.search.binning import Feature, bin_column, default_support
+from dlc.search.problem import Problem
+from dlc.search.thresholds import cut_test
+
+NO_HOLE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Literals:
+    features: tuple[Feature, ...]
+    codes: np.ndarray  # uint16 (features, rows): the bins
+    feature: np.ndarray  # for each literal, the index of its feature; ascending
+    spans: np.ndarray  # int32 (literals, 3): first bin, last bin + 1, hole
+    sizes: np.ndarray  # for each literal, the conditions that it counts for
+    passes: np.ndarray  # uint64 (literals, words): the rows that pass it
+
+    def __len__(self) -> int:
+        return len(self.feature)
+
+    def test(self, literal: int) -> Test:
+        feature = self.features[self.feature[literal]]
+        start, stop, hole = self.spans[literal].tolist()
+        name = feature.input
+        if start == 0:
+            return Missing(name)
+        if hole != NO_HOLE:
+            return Member(name, feature.values[hole - 1], negated=True)
+        if (start, stop) == (1, feature.bins):
+            return Missing(name, negated=True)
+        if feature.kind == "category":
+            return Member(name, feature.values[start - 1])
+        if feature.kind == "boolean":
+            return Truth(name, start == 2)
+        cut = (stop if start == 1 else start) - 2
+        if feature.pattern is not None:
+            return Has(name, feature.pattern, feature.times[cut], negated=start == 1)
+        assert feature.cuts is not None
+        return cut_test(name, feature.cuts[cut, 0], feature.cuts[cut, 1], start == 1)
+
+    def conjunction(self, literals: Iterable[int]) -> tuple[Clause, ...]:
+        """The condition that passes the rows which pass all these literals."""
+        return tidy((self.test(literal),) for literal in literals)
+
+
+def build_literals(
+    problem: Problem,
+    max_bins: int = 64,
+    min_support: int | None = None,
+    negation: bool = True,
+) -> Literals:
+    """Literals for a problem. `max_bins`, for each column, may be up to 65,000."""
+    support = min_support or default_support(problem.table.rows)
+    features = [
+        feature
+        for column in problem.table.columns.values()
+        for feature in bin_column(column, problem, max_bins, support)
+    ]
+    return literals_of(features, problem.table.rows, negation)
+
+
+def literals_of(features: list[Feature], rows: int, negation: bool) -> Literals:
+    codes = np.array([f.codes for f in features], np.uint16).reshape(
+        len(features), rows
+    )
+    gaps = (codes.min(axis=1, initial=1) == 0).tolist()
+    each = [
+        _spans(f.kind, f.bins, tuple(map(len, f.values)), gappy, negation)
+        for f, gappy in zip(features, gaps)
+    ]
+    table = np.concatenate([np.empty((0, 4), np.int32), *each])
+    feature = np.repeat(np.arange(len(each)), [len(spans) for spans in each])
+    spans = np.ascontiguousarray(table[:, :3])
+    passes = np.empty((len(spans), -(-rows // 64)), np.uint64)
+    most_bins = max((f.bins for f in features), default=0)
+    below = np.empty((most_bins + 1, passes.shape[1]), np.uint64)
+    bins = np.array([f.bins for f in features], np.int64)
+    _fill_passes(codes, bins, feature, spans, below, passes)
+    return Literals(tuple(features), codes, feature, spans, table[:, 3], passes)
+
+
+@cache
+def _spans(
+    kind: Kind, bins: int, sizes: tuple[int, ...], gaps: bool, negation: bool
+) -> np.ndarray:
+    """A row (start, stop, hole, size) for each literal on a feature of this shape."""
+    spans = []
+    if kind == "category" and bins > 2:
+        spans += [(bin, bin + 1, NO_HOLE, size) for bin, size in enumerate(sizes, 1)]
+        if negation and (bins > 3 or len(sizes) == 1):  # else the other value says it
+            spans += [(1, bins, bin, size) for bin, size in enumerate(sizes, 1)]
+    elif kind != "category":
+        spans += [(bin, bins, NO_HOLE, 1) for bin in range(2, bins)]
+        if negation or kind != "text":
+            spans += [(1, bin, NO_HOLE, 1) for bin in range(2, bins)]
+    if gaps and bins > 1:
+        spans += [(0, 1, NO_HOLE, 1), (1, bins, NO_HOLE, 1)][: 1 + negation]
+    return np.array(spans, np.int32).reshape(-1, 4)
+
+
+@kernel
+def _fill_passes(
+    codes: np.ndarray,
+    bins: np.ndarray,
+    feature_of: np.ndarray,
+    spans: np.ndarray,
+    below: np.ndarray,
+    passes: np.ndarray,
+) -> None:
+    """`below[b]` is scratch: the rows in the current feature's bins before b."""
+    words = passes.shape[1]
+    for literal in range(len(spans)):
+        feature = feature_of[literal]
+        if literal == 0 or feature != feature_of[literal - 1]:
+            for bin in range(bins[feature] + 1):
+                for word in range(words):
+                    below[bin, word] = 0
+            for row in range(codes.shape[1]):
+                bit = np.uint64(1) << np.uint64(row & 63)
+                below[codes[feature, row] + 1, row >> 6] |= bit
+            for bin in range(bins[feature]):
+                for word in range(words):
+                    below[bin + 1, word] |= below[bin, word]
+        start, stop, hole = spans[literal, 0], spans[literal, 1], spans[literal, 2]
+        for word in range(words):
+            passes[literal, word] = below[stop, word] ^ below[start, word]
+        if hole != NO_HOLE:
+            for word in range(words):
+                passes[literal, word] ^= below[hole + 1, word] ^ below[hole, word]
+
+
+def tidy(clauses: Iterable[Clause]) -> tuple[Clause, ...]:
+    """The same condition as a person would write it.
+
+    before: (c = "b" or c = "a") and x > 1 and d != "p" and x > 2 and d != "q"
+    after:  c in {"a", "b"} and x > 2 and d not in {"p", "q"}
+    """
+    merged: dict[object, Clause] = {}
+    for clause in map(_join_values, clauses):
+        test = clause[0]
+        key: object = clause
+        if len(clause) == 1 and isinstance(test, Member) and test.negated:
+            key = test.input
+            clause = (_united(test, *merged.get(key, ())),)
+        elif len(clause) == 1 and isinstance(test, Compare):
+            key = (test.input, test.operator)
+            rivals = [t for t in (test, *merged.get(key, ())) if isinstance(t, Compare)]
+            tightest = min if test.operator in ("<", "<=") else max
+            clause = (tightest(rivals, key=lambda rival: rival.threshold),)
+        merged[key] = clause
+    # Tests on one input stand together, in the order that the inputs first appear.
+    inputs = list(dict.fromkeys(clause[0].input for clause in merged.values()))
+    return tuple(sorted(merged.values(), key=lambda c: inputs.index(c[0].input)))
+
+
+def _join_values(clause: Clause) -> Clause:
+    joined: dict[object, Test] = {}
+    for test in clause:
+        if isinstance(test, Member) and not test.negated:
+            joined[test.input] = _united(test, joined.get(test.input, test))
+        else:
+            joined[test] = test
+    return tuple(sorted(joined.values(), key=lambda test: isinstance(test, Missing)))
+
+
+def _united(test: Member, *others: Test) -> Member:
+    values = {v for t in (test, *others) if isinstance(t, Member) for v in t.values}
+    return replace(test, values=tuple(sorted(values)))

@@ -1,0 +1,30 @@
+"""What a learner is given: a table and the class of each row, for one target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dlc.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    table: Table
+    codes: np.ndarray  # int32, each row's class: an index into the target's labels
+    classes: int  # some may have no row
+    weights: np.ndarray  # float64, positive, with a mean of 1
+    groups: np.ndarray | None = None  # rows of one group are not independent
+
+    def class_weights(self) -> np.ndarray:
+        return np.bincount(self.codes, self.weights, self.classes)
+
+    def take(self, rows: np.ndarray) -> "Problem":
+        groups = None if self.groups is None else self.groups[rows]
+        weights = self.weights[rows]
+        return Problem(
+            self.table.take(rows),
+            self.codes[rows],
+            self.classes,
+            weights / weights.mean() if len(rows) else weights,
+            groups,
+        )
