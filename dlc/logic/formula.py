@@ -1,0 +1,118 @@
+"""A Boolean circuit over an incremental SAT solver.
+
+A literal is a non-zero integer, and its negative is its opposite. Each gate is tied to
+its operands in both directions and built once, so equal conditions get equal literals.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import pysolvers
+from pysat.solvers import Minisat22
+
+from dlc.errors import DlcError
+
+TRUE, FALSE = 1, -1
+
+# The question is NP-complete, so a list can be written that no solver gets through.
+MAX_CONFLICTS = 1_000_000
+
+
+class TooHard(DlcError):
+    """The solver reached its limit on one question."""
+
+
+class Formula:
+    def __init__(self) -> None:
+        self._solver = Minisat22(bootstrap_with=[[TRUE]])
+        self._variables = 1
+        self._gates: dict[tuple[int, ...], int] = {}
+        self._model: list[int] | None = None
+
+    def variable(self) -> int:
+        self._variables += 1
+        return self._variables
+
+    def ladder(self, steps: int) -> list[int]:
+        """A number from 0 to `steps` in unary: item i says that it exceeds i."""
+        rungs = [self.variable() for _ in range(steps)]
+        for lower, higher in zip(rungs, rungs[1:]):
+            self.require(-higher, lower)
+        return rungs
+
+    def height(self, ladder: Sequence[int]) -> int:
+        """The number that a ladder holds in the last solution."""
+        low, high = 0, len(ladder)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (
+                (middle + 1, high) if self.holds(ladder[middle]) else (low, middle)
+            )
+        return low
+
+    def all_of(self, literals: Iterable[int]) -> int:
+        operands = tuple(sorted(set(literals) - {TRUE}))
+        if FALSE in operands:
+            return FALSE
+        if len(operands) <= 1:
+            return operands[0] if operands else TRUE
+        if operands not in self._gates:
+            gate = self._gates[operands] = self.variable()
+            for operand in operands:
+                self.require(-gate, operand)
+            self.require(gate, *(-operand for operand in operands))
+        return self._gates[operands]
+
+    def any_of(self, literals: Iterable[int]) -> int:
+        return -self.all_of(-literal for literal in literals)
+
+    def differ(self, first: Sequence[int], second: Sequence[int]) -> int:
+        """True where two numbers, given by their bits, are unequal."""
+        return self.any_of(
+            self.all_of((sign * a, -sign * b))
+            for a, b in zip(first, second, strict=True)
+            for sign in (1, -1)
+            if a != b
+        )
+
+    def require(self, *literals: int) -> None:
+        """From now on, at least one of the literals holds."""
+        self._solver.add_clause(literals)
+
+    def prefer(self, literals: Iterable[int]) -> None:
+        """Make these true where a solution leaves the choice open."""
+        self._solver.set_phases(list(literals))
+
+    def possible(self, *literals: int) -> bool:
+        """Whether the literals can all hold. If so, `holds` reads the solution."""
+        self._model = None
+        self._solver.conf_budget(MAX_CONFLICTS)
+        try:
+            answer = self._solver.solve_limited(literals)
+        except pysolvers.error as error:  # how the solver reports Ctrl-C
+            raise KeyboardInterrupt from error
+        if answer is None:
+            raise TooHard(
+                "the rules overlap in too many ways to analyse: one question took over "
+                f"{MAX_CONFLICTS:,} solver steps; shorten or split the list"
+            )
+        return answer
+
+    def holds(self, literal: int) -> bool:
+        if self._model is None:
+            self._model = self._solver.get_model()
+        index = abs(literal) - 1  # the solver omits variables that no clause mentions
+        return (index < len(self._model) and self._model[index] > 0) == (literal > 0)
+
+    def culprits(self, given: Sequence[int], suspects: Sequence[int]) -> list[int]:
+        """A subset of `suspects` that rules out `given`, with none to spare.
+
+        All the suspects together must rule it out. Earlier ones are kept by preference.
+        """
+        self.possible(*given, *suspects)
+        core = set(self._solver.get_core() or ())
+        needed = [literal for literal in dict.fromkeys(suspects) if literal in core]
+        for literal in needed[::-1]:
+            rest = [other for other in needed if other != literal]
+            if not self.possible(*given, *rest):
+                needed = rest
+        return needed

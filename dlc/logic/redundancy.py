@@ -1,0 +1,54 @@
+"""Finds the parts of a condition that decide nothing among the rows that reach it.
+
+Parts are tried one at a time, from the last, and each that is dropped stays dropped, so
+they can all go together.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from dlc.logic.rows import RowSpace
+from dlc.rules.ir import Clause, Member, Test
+
+
+class Trimmed(NamedTuple):
+    kept: tuple[Clause, ...]
+    implied: list[Clause]  # pass whenever the rest of the condition does
+    idle: list[Test]  # alternatives, and members of a set, that never make a difference
+
+
+def trim(space: RowSpace, clauses: tuple[Clause, ...]) -> Trimmed:
+    """The rows in question are those that `space` still allows."""
+    kept, implied, idle = list(clauses), [], []
+    for index in reversed(range(len(kept))):
+        clause = kept.pop(index)
+        rest = [space.passes_any(other) for other in kept]
+        if not space.possible(*rest, -space.passes_any(clause)):
+            implied.append(clause)
+            continue
+        tests = list(clause)
+        for place in reversed(range(len(tests))):
+            test = tests.pop(place)
+            decisive = [*rest, *(-space.passes(other) for other in tests)]
+            if tests and not space.possible(*decisive, space.passes(test)):
+                idle.append(test)
+                continue
+            if isinstance(test, Member) and (spare := _spare(space, test, decisive)):
+                idle.append(replace(test, values=tuple(spare)))
+                values = tuple(value for value in test.values if value not in spare)
+                test = replace(test, values=values)
+            tests.insert(place, test)
+        kept.insert(index, tuple(tests))
+    return Trimmed(tuple(kept), implied[::-1], idle[::-1])
+
+
+def _spare(space: RowSpace, test: Member, decisive: list[int]) -> dict[str, None]:
+    """The values of a set that no row has where the set decides; never all of them."""
+    if len(test.values) == 1:
+        return {}
+    spare = [
+        value
+        for value in test.values
+        if not space.possible(*decisive, space.passes(Member(test.input, (value,))))
+    ]
+    return dict.fromkeys(spare[1:] if len(spare) == len(test.values) else spare)
