@@ -1,0 +1,1 @@
+"""Runs generated code on real engines and compares it with the interpreter."""

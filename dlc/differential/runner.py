@@ -1,0 +1,37 @@
+"""What every runner takes and gives.
+
+A runner executes generated code on one engine, for one batch of rows. A row maps each
+input that the rules use to a typed value (float, str, bool, None) or to raw text, and the
+runner passes it on as that target's caller would.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dlc.rules.ir import Label, RuleFile
+
+if TYPE_CHECKING:
+    from dlc.backends.options import EmitOptions
+
+Row = Mapping[str, Any]
+
+
+class Answer(NamedTuple):
+    """What one target says about one row. An abstention has only its rule."""
+
+    rule: int | None  # None where the code gives only the label, as a bare CASE does
+    label: Label | None
+    # One for each label, or only the predicted label's; None where the code gives none.
+    probabilities: tuple[float, ...] | None
+
+
+Answers = list[tuple[Answer, ...]]  # for each row, one for each target
+Runner = Callable[[str, RuleFile, "EmitOptions", Sequence[Row]], Answers]
+
+
+class NotRun(Exception):
+    """The engine is absent. The message says what to install."""
+
+
+class RunFailed(Exception):
+    """The code did not compile, or it raised an error."""

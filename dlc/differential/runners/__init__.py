@@ -1,0 +1,1 @@
+"""A runner per engine: generated code and rows in, answers out."""
