@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dlc.rules.ir import Rule, RuleFile, Target
 
@@ -19,6 +19,7 @@ class Record:
 
     number: int
     rule: Rule
+    probability: float | None  # that the rule states for its label
     counts: Sequence[float] | None
     rows: float | None
     coverage: float | None  # the share of all rows that it decides
@@ -54,5 +55,23 @@ def _records(target: Target, counted: Sequence[Sequence[float] | None]) -> list[
             coverage = rows / total if total else None
             if rows and rule.outcome is not None:
                 error = 1 - counts[rule.outcome] / rows
-        found.append(Record(number, rule, counts, rows, coverage, error))
+        stated = target.probabilities(rule)
+        probability = stated[rule.outcome or 0] if stated else None
+        found.append(Record(number, rule, probability, counts, rows, coverage, error))
     return found
+
+
+def as_dicts(file: RuleFile, tallies: "Tallies") -> list[dict[str, Any]]:
+    """Every rule's record, for JSON."""
+    return [
+        {
+            "target": target.name,
+            "rule": record.number,
+            "label": target.label(record.rule),
+            "rows": record.rows,
+            "coverage": record.coverage,
+            "error": record.error,
+        }
+        for target, listed in zip(file.targets, records(file, tallies))
+        for record in listed
+    ]
