@@ -35,10 +35,15 @@ def edge_cells(test: Test, input: Input, grid: Grid = doubles_near) -> list[Any]
     if isinstance(test, Compare):
         return list(grid(test.threshold))
     if isinstance(test, Member):
-        return [*test.values, _UNSEEN, *near_misses(test.values[0])]
-    if isinstance(test, Has):
-        return [" ".join([word] * test.times) for word in near_words(test.pattern)]
+        return [*test.values, _UNSEEN]
     return [False, True] if input.kind == "boolean" else []
+
+
+def lookalikes(test: Test) -> list[str]:
+    """The texts that a careless match would confuse with what the test names."""
+    if isinstance(test, Member):
+        return [cell for value in test.values[:3] for cell in _near_misses(value)]
+    return _near_words(test.pattern) if isinstance(test, Has) else []
 
 
 def odd_cells(input: Input, grid: Grid = doubles_near) -> list[Any]:
@@ -50,17 +55,17 @@ def odd_cells(input: Input, grid: Grid = doubles_near) -> list[Any]:
         return [*gap_cells(input), *edges]
     if input.kind == "boolean":
         return [*gap_cells(input), False, True, "true", "FALSE", " True ", "0", "1"]
-    near_marks = [cell for mark in input.missing for cell in near_misses(mark)]
+    near_marks = [cell for mark in input.missing for cell in _near_misses(mark)]
     return [*gap_cells(input), *near_marks, _UNSEEN, " "]
 
 
-def near_misses(value: str) -> list[str]:
+def _near_misses(value: str) -> list[str]:
     """Spellings that a collation or a careless comparison would take for `value`."""
     spellings = [_other_case(value), f"{value} ", f" {value}", f"{value}x", value[:-1]]
     return [spelling for spelling in spellings if spelling != value]
 
 
-def near_words(pattern: Pattern) -> list[str]:
+def _near_words(pattern: Pattern) -> list[str]:
     """Words that just match a pattern, and words that just fail to."""
     if pattern.kind == "digits":
         run = ("9081726354" * 10)[: pattern.digits]
@@ -86,6 +91,7 @@ def cell_pools(file: RuleFile, grids: Mapping[str, Grid] = {}) -> dict[str, list
     for test in dict.fromkeys(file.tests()):
         grid = grids.get(test.input, doubles_near)
         pools[test.input] += edge_cells(test, file.input_named[test.input], grid)
+        pools[test.input] += lookalikes(test)
     return pools
 
 

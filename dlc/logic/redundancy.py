@@ -8,38 +8,37 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dlc.logic.rows import RowSpace
-from dlc.rules.ir import Clause, Member, Test
+from dlc.rules.ir import Clause, Member
 
 
 class Trimmed(NamedTuple):
     kept: tuple[Clause, ...]
-    implied: list[Clause]  # pass whenever the rest of the condition does
-    idle: list[Test]  # alternatives, and members of a set, that never make a difference
+    dropped: tuple[Clause, ...]  # whole clauses, alternatives, and members of a set
 
 
 def trim(space: RowSpace, clauses: tuple[Clause, ...]) -> Trimmed:
     """The rows in question are those that `space` still allows."""
-    kept, implied, idle = list(clauses), [], []
+    kept, dropped = list(clauses), []
     for index in reversed(range(len(kept))):
         clause = kept.pop(index)
         rest = [space.passes_any(other) for other in kept]
         if not space.possible(*rest, -space.passes_any(clause)):
-            implied.append(clause)
+            dropped.append(clause)
             continue
         tests = list(clause)
         for place in reversed(range(len(tests))):
             test = tests.pop(place)
             decisive = [*rest, *(-space.passes(other) for other in tests)]
             if tests and not space.possible(*decisive, space.passes(test)):
-                idle.append(test)
+                dropped.append((test,))
                 continue
             if isinstance(test, Member) and (spare := _spare(space, test, decisive)):
-                idle.append(replace(test, values=tuple(spare)))
+                dropped.append((replace(test, values=tuple(spare)),))
                 values = tuple(value for value in test.values if value not in spare)
                 test = replace(test, values=values)
             tests.insert(place, test)
         kept.insert(index, tuple(tests))
-    return Trimmed(tuple(kept), implied[::-1], idle[::-1])
+    return Trimmed(tuple(kept), tuple(dropped[::-1]))
 
 
 def _spare(space: RowSpace, test: Member, decisive: list[int]) -> dict[str, None]:

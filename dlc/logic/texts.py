@@ -19,12 +19,11 @@ from dlc.rules.words import matches, split_words
 class TextDomain:
     def __init__(self, formula: Formula, tests: Iterable[Test]) -> None:
         self.formula = formula
-        self.limits: dict[Pattern, int] = {}  # the highest count that matters
+        self.limits: dict[Pattern, int] = {}  # one past the highest count tested
         for test in tests:
             assert isinstance(test, Has)
-            self.limits[test.pattern] = max(
-                self.limits.get(test.pattern, 0), test.times
-            )
+            earlier = self.limits.get(test.pattern, 0)
+            self.limits[test.pattern] = max(earlier, test.times + 1)
         self.runs = [pattern for pattern in self.limits if pattern.kind == "digits"]
         kinds: dict[tuple[Pattern, ...], str] = {}
         for word in self._candidates():

@@ -1,0 +1,164 @@
+"""Rows built by the solver, on which each part of a list decides the answer.
+
+A test decides a row when no earlier rule matches, the rule's other clauses pass and the
+clause's other tests fail. For each test, such a row is sought with each cell that a wrong
+version of the test would treat differently. If there is none, that mistake changes no
+answer. Where it can be, the row is one that would otherwise get another label, so that
+code which gives only the label is held to the same standard.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from dlc.differential.samples import edge_cells, gap_cells, lookalikes, odd_cells
+from dlc.logic.formula import TRUE
+from dlc.logic.numbers import Grid, doubles_near
+from dlc.logic.rows import RowSpace, constant_bits, only
+from dlc.progress import advance
+from dlc.rules.ir import Compare, Has, Member, Rule, RuleFile, Test
+
+
+@dataclass
+class Coverage:
+    rules: int = 0  # with each `else`
+    fired: int = 0  # the others can fire on no row
+    tests: int = 0
+    decisive: int = (
+        0  # seen to pass and to fail where they decide; no other test can be
+    )
+    overlaps: int = 0  # pairs of adjacent rules that one row matches
+
+
+@dataclass
+class Probes:
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    coverage: Coverage = field(default_factory=Coverage)
+
+
+def probe(file: RuleFile, grids: Mapping[str, Grid] = {}) -> Probes:
+    """Rows for the used inputs. `grids` holds numbers to what a narrower type can be."""
+    prober = _Prober(file, grids)
+    for target in file.targets:
+        prober.walk(only(file, target))
+    return Probes(list(prober.rows.values()), prober.coverage)
+
+
+class _Prober:
+    def __init__(self, file: RuleFile, grids: Mapping[str, Grid]) -> None:
+        self.file, self.grids = file, grids
+        self.blank = dict.fromkeys(input.name for input in file.used_inputs)
+        self.rows: dict[str, dict[str, Any]] = {}
+        self.coverage = Coverage()
+        self.met: set[object] = set()  # tests, and shapes of test, that have had extras
+        self.total = sum(len(target.rules) for target in file.targets)
+
+    def walk(self, file: RuleFile) -> None:
+        """Go down one list, confining the space to the rows that get that far."""
+        (target,) = file.targets
+        rules, space = target.rules, RowSpace(file, grids=self.grids)
+        self.space = space
+        codes = [0 if rule.outcome is None else rule.outcome + 1 for rule in rules]
+        bits = max(codes).bit_length()
+        label_from = space.codes_from(rules, codes, bits)
+        for position, rule in enumerate(rules):
+            match = space.matches(rule)
+            self.label_matters = TRUE
+            self.coverage.fired += self.keep(self.find(match))
+            if rule.clauses:
+                if rules[position + 1].clauses:
+                    both = self.find(match, space.matches(rules[position + 1]))
+                    self.coverage.overlaps += self.keep(both)
+                own = constant_bits(codes[position], bits)
+                self.label_matters = space.differ(label_from[position + 1], own)
+                self.try_rule(rule)
+            space.require(-match)
+            self.coverage.rules += 1
+            advance("building rows", self.coverage.rules, self.total)
+
+    def try_rule(self, rule: Rule) -> None:
+        space = self.space
+        clauses = [space.passes_any(clause) for clause in rule.clauses]
+        for index, clause in enumerate(rule.clauses):
+            rest = clauses[:index] + clauses[index + 1 :]
+            for place, test in enumerate(clause):
+                others = clause[:place] + clause[place + 1 :]
+                self.try_test(test, [*rest, *(-space.passes(t) for t in others)])
+            if len(clause) > 1:
+                self.keep(self.find(*rest, -clauses[index]))
+        # One lost guard can let a gap through several of the rule's tests at once.
+        for name, tests in Counter(test.input for test in rule.tests).items():
+            if tests > 1:
+                rest = [
+                    literal
+                    for literal, clause in zip(clauses, rule.clauses)
+                    if all(test.input != name for test in clause)
+                ]
+                self.try_cells(name, gap_cells(self.file.input_named[name]), rest)
+
+    def try_test(self, test: Test, decides: list[int]) -> None:
+        space, input = self.space, self.file.input_named[test.input]
+        grid = self.grids.get(test.input, doubles_near)
+        self.coverage.tests += 1
+        sides = [self.find(*decides, s * space.passes(test)) for s in (1, -1)]
+        self.coverage.decisive += all(list(map(self.keep, sides)))
+        if not any(sides):
+            return
+        cells = [*edge_cells(test, input, grid), *gap_cells(input)]
+        spellings = [] if test in self.met else lookalikes(test)
+        if _shape(test) not in self.met:
+            cells += odd_cells(input, grid)
+        if all(sides) and space.possible(*decides, self.label_matters):
+            self.met |= {test, _shape(test)}
+        if isinstance(test, Has):
+            self.try_counts(test, decides, spellings)
+        else:
+            cells += spellings
+        self.try_cells(test.input, cells, decides)
+
+    def try_cells(self, name: str, cells: Iterable[Any], given: list[int]) -> None:
+        found: dict[int, dict[str, Any] | None] = {}  # cells of one case share a row
+        for cell in cells:
+            case = self.space.cell_is(name, cell)
+            if case not in found:
+                found[case] = self.find(*given, case)
+            if row := found[case]:
+                self.keep({**row, name: cell})
+
+    def try_counts(self, test: Has, given: list[int], words: list[str]) -> None:
+        """Just enough matches, one too few, and one too few with each word added."""
+
+        def with_count(count: int) -> dict[str, Any] | None:
+            enough, more = (
+                self.space.passes(replace(test, times=n, negated=False)) if n else TRUE
+                for n in (count, count + 1)
+            )
+            return self.find(*given, enough, -more)
+
+        self.keep(with_count(test.times))
+        row = with_count(test.times - 1)
+        if self.keep(row) and row:
+            for index, word in enumerate(words):
+                parts = (row[test.input], word)[:: 1 if index % 2 else -1]
+                self.keep({**row, test.input: " ".join(filter(None, parts))})
+
+    def find(self, *literals: int) -> dict[str, Any] | None:
+        space = self.space
+        if space.possible(*literals, self.label_matters) or (
+            self.label_matters != TRUE and space.possible(*literals)
+        ):
+            return self.blank | space.row()
+        return None
+
+    def keep(self, row: dict[str, Any] | None) -> bool:
+        if row is not None:
+            self.rows.setdefault(repr(list(row.values())), row)  # tells 0.0 from -0.0
+        return row is not None
+
+
+def _shape(test: Test) -> object:
+    """What stays the same between tests that differ only in what they name."""
+    if isinstance(test, Compare):
+        return test.input, test.operator
+    return (test.input, test.negated) if isinstance(test, Member | Has) else test
