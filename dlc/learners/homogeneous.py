@@ -1,0 +1,160 @@
+"""BruteDL's inner loop: which one-test extensions of a rule are worth keeping?
+
+A rule predicts the commonest class of the rows that it covers. It is
+  minimal      if dropping any one of its tests changes its accuracy significantly, and
+  homogeneous  if adding any one test does not.
+Both use a chi-square test on the 2 x 2 table of right and wrong rows, inside and outside
+the narrower rule.
+"""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from dlc.kernels import inner, kernel
+from dlc.learners.coverage import Coverage, Segments, count_classes
+from dlc.search.bitsets import lowest_bit
+
+SIGNIFICANCE = 0.05
+
+
+def critical_value(tests: int = 1) -> float:
+    """Chi-square, with one degree of freedom, that any of so many tests must exceed."""
+    return NormalDist().inv_cdf(SIGNIFICANCE / 2 / max(tests, 1)) ** 2
+
+
+class Search(NamedTuple):
+    segments: Segments
+    passes: np.ndarray
+    everything: np.ndarray
+    minimal_above: float
+    homogeneous_up_to: float
+    best: np.ndarray  # for each row, the accuracy of the best rule kept that covers it
+    accuracy: np.ndarray  # for each last literal: the rule's, or 0 if it is not kept
+    rows: np.ndarray  # the rest is scratch: two bitsets and two rows of class counts
+    wider: np.ndarray
+    counts: np.ndarray
+    other: np.ndarray
+
+
+def new_search(data: Coverage) -> Search:
+    return Search(
+        data.segments,
+        data.passes,
+        data.everything,
+        critical_value(),
+        critical_value(len(data.passes)),  # every literal gets a try, so Bonferroni
+        np.zeros(data.problem.table.rows),
+        np.zeros(len(data.passes)),
+        *np.empty((2, len(data.everything)), np.uint64),
+        *np.empty((2, data.problem.classes)),
+    )
+
+
+@kernel
+def could_improve(search: Search, rows: np.ndarray) -> bool:
+    """Whether a rule on just one class of these rows would be the best for any of them."""
+    count_classes(search.segments, rows, rows, search.counts)
+    right = search.counts[_commonest(search.counts)]
+    return _improves(search.best, rows, (right + 1) / (right + len(search.counts)))
+
+
+@kernel
+def extend(search: Search, parent: np.ndarray, rows: np.ndarray, compete: bool) -> int:
+    """Judge `parent`, which covers `rows`, with each later literal; count those kept.
+
+    With `compete`, a kept rule raises `best`, which later rules then have to beat.
+    """
+    kept = 0
+    for last in range(parent[-1] + 1 if len(parent) else 0, len(search.passes)):
+        search.accuracy[last] = 0.0
+        count_classes(search.segments, rows, search.passes[last], search.counts)
+        label = _commonest(search.counts)
+        right, covered = search.counts[label], _total(search.counts)
+        accuracy = (right + 1) / (covered + len(search.counts))  # Laplace's
+        for word in range(len(rows)):
+            search.rows[word] = rows[word] & search.passes[last, word]
+        if (
+            _improves(search.best, search.rows, accuracy)
+            and _is_minimal(search, parent, last, label)
+            and _is_homogeneous(search, label)
+        ):
+            search.accuracy[last] = accuracy
+            kept += 1
+            if compete:
+                _raise_to(search.best, search.rows, accuracy)
+    return kept
+
+
+@inner
+def _is_minimal(search: Search, parent: np.ndarray, last: int, label: int) -> bool:
+    for dropped in range(len(parent), -1, -1):  # first `last`, then the parent's
+        for word in range(len(search.wider)):
+            bits = search.everything[word]
+            for position in range(len(parent) + 1):
+                if position != dropped:
+                    literal = parent[position] if position < len(parent) else last
+                    bits &= search.passes[literal, word]
+            search.wider[word] = bits
+        count_classes(search.segments, search.wider, search.wider, search.other)
+        if _chi_square(search.counts, search.other, label) <= search.minimal_above:
+            return False
+    return True
+
+
+@inner
+def _is_homogeneous(search: Search, label: int) -> bool:
+    if search.counts[label] == _total(search.counts):
+        return True
+    for literal in range(len(search.passes)):
+        count_classes(
+            search.segments, search.rows, search.passes[literal], search.other
+        )
+        if _chi_square(search.other, search.counts, label) > search.homogeneous_up_to:
+            return False
+    return True
+
+
+@inner
+def _chi_square(part: np.ndarray, whole: np.ndarray, label: int) -> float:
+    inside, rows, right = _total(part), _total(whole), whole[label]
+    spread = inside * (rows - inside) * right * (rows - right)
+    if spread <= 0:
+        return 0.0
+    return rows * (part[label] * rows - inside * right) ** 2 / spread
+
+
+@inner
+def _improves(best: np.ndarray, rows: np.ndarray, accuracy: float) -> bool:
+    for word in range(len(rows)):
+        bits = rows[word]
+        while bits:
+            if best[64 * word + lowest_bit(bits)] < accuracy:
+                return True
+            bits &= bits - np.uint64(1)
+    return False
+
+
+@inner
+def _raise_to(best: np.ndarray, rows: np.ndarray, accuracy: float) -> None:
+    for row in range(len(best)):
+        if rows[row >> 6] >> np.uint64(row & 63) & np.uint64(1):
+            best[row] = max(best[row], accuracy)
+
+
+@inner
+def _commonest(counts: np.ndarray) -> int:
+    best = 0
+    for label in range(1, len(counts)):
+        if counts[label] > counts[best]:
+            best = label
+    return best
+
+
+@inner
+def _total(counts: np.ndarray) -> float:
+    total = 0.0
+    for count in counts:
+        total += count
+    return total
