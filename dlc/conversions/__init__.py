@@ -1,0 +1,1 @@
+"""A list in other forms: disjoint conditions, a halfspace, a tree."""
