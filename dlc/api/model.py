@@ -4,19 +4,32 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from dlc.api.keywords import split_options
 from dlc.files import PathLike, write_text
 from dlc.rules.ir import Label, RuleFile
 from dlc.rules.parser import parse, read_file
 from dlc.rules.printer import format_file
+from dlc.tables.options import ReadOptions, Roles
 
 if TYPE_CHECKING:
     import numpy as np
 
+    from dlc.api.answering import Answerer
+    from dlc.api.checking import Review
+    from dlc.api.converting import Conversion
+    from dlc.api.diffing import Diff
+    from dlc.api.verifying import Verification
+    from dlc.scoring.metrics import Evaluation
     from dlc.scoring.results import Results
 
 
 class Model:
-    """A decision list. It never changes: methods that alter rules return a new one."""
+    """A decision list. It never changes: `refit` returns a new one.
+
+    `data` is a path, a frame, an Arrow table, a dict of columns, a list of dicts or a
+    2-D array. `options` are the command line's, such as `delimiter=`; where the data has
+    true labels they include `label=` and `weight=`.
+    """
 
     def __init__(self, file: RuleFile) -> None:
         self.file = file
@@ -28,26 +41,98 @@ class Model:
             return tuple(target.name for target in self.file.targets)
         return self.file.targets[0].labels
 
-    def predict(self, data: Any, **reading: Any) -> Any:
-        """Each row's label (None where a rule abstains), or its set of topics."""
-        return self._answer(self._results.labels, data, reading)
+    def predict(self, data: Any = None, **options: Any) -> Any:
+        """An array of each row's label (None where a rule abstains) or set of topics.
 
-    def predict_proba(self, data: Any, **reading: Any) -> Any:
+        Here and in `predict_proba` and `rule`, one row given as a dict of values gets
+        its own answer in place of an array of one.
+        """
+        return self._answer(self._results.labels, data, options)
+
+    def predict_proba(self, data: Any = None, **options: Any) -> Any:
         """Each row's probability of each of `labels`; NaN where a rule abstains."""
-        return self._answer(self._results.probabilities, data, reading)
+        return self._answer(self._results.probabilities, data, options)
 
-    def rule(self, data: Any, **reading: Any) -> Any:
+    def rule(self, data: Any = None, **options: Any) -> Any:
         """The number of the rule that decides each row; a column for each topic."""
-        return self._answer(self._results.numbers, data, reading)
+        return self._answer(self._results.numbers, data, options)
+
+    def explain(self, data: Any = None, **options: Any) -> Any:
+        """For each row, the rule that fired and the test that each earlier one failed."""
+        from dlc.api.answering import explain, is_row
+
+        lines = explain(self.file, data, *split_options(options, ReadOptions))
+        return lines[0] if is_row(data) else lines
+
+    def evaluate(self, data: Any = None, **options: Any) -> "Evaluation":
+        """Accuracy and the other figures of `dlc eval`, on labelled data."""
+        from dlc.api.evaluating import tally_data
+
+        return tally_data(self.file, data, *_labelled(options)).evaluation()
+
+    def refit(self, data: Any = None, relabel: bool = False, **options: Any) -> "Model":
+        """The list recounted on data; with `relabel`, giving the likeliest labels."""
+        from dlc.api.evaluating import tally_data
+        from dlc.api.refitting import refit
+
+        return Model(refit(tally_data(self.file, data, *_labelled(options)), relabel))
+
+    def report(self, data: Any = None, title: str | None = None, **options: Any) -> str:
+        """The HTML page of `dlc report`."""
+        from dlc.api.reporting import report
+
+        roles, reading = _labelled(options)
+        return report(self.file, data, roles, reading, title)
 
     def emit(self, target: str, **options: Any) -> str:
         """Source code in "python", "c" or "sql", with the options of `dlc emit`."""
         from dlc.api.emitting import check_options, emit
         from dlc.backends.options import EmitOptions
 
-        emitting = EmitOptions(**options)
+        (emitting,) = split_options(options, EmitOptions)
         check_options(target, emitting)
         return emit(self.file, target, emitting)
+
+    def verify(self, data: Any = None, **options: Any) -> "Verification":
+        """Run the generated code against the interpreter. The result has `ok`."""
+        from dlc.api.verifying import verify
+
+        return verify(self.file, data, **options)
+
+    def check(self, data: Any = None, **options: Any) -> "Review":
+        """Rules that never fire, and the other findings of `dlc check`."""
+        from dlc.api.checking import check
+
+        return check(self.file, data, *_labelled(options))
+
+    def diff(
+        self,
+        new: "Model",
+        data: Any = None,
+        *,
+        labels_only: bool = False,
+        examples: int = 10,
+        **options: Any,
+    ) -> "Diff":
+        """A proof that `new` gives the same answers, or rows where it does not."""
+        from dlc.api.diffing import diff
+
+        roles, reading = _labelled(options)
+        return diff(
+            self.file,
+            new.file,
+            data,
+            labels_only=labels_only,
+            examples=examples,
+            roles=roles,
+            reading=reading,
+        )
+
+    def convert(self, to: str, data: Any = None, **options: Any) -> "Conversion":
+        """The list as a "dnf", a "tree" or a "halfspace"."""
+        from dlc.api.converting import convert
+
+        return convert(self.file, to, data, *_labelled(options))
 
     def save(self, path: PathLike) -> None:
         write_text(path, str(self))
@@ -55,6 +140,22 @@ class Model:
     def __str__(self) -> str:
         """The rule file's text."""
         return format_file(self.file)
+
+    def __repr__(self) -> str:
+        from dlc.report.wording import size
+
+        return f"<dlc.Model: {size(self.file)}>"
+
+    def _repr_html_(self) -> str:
+        from dlc.report.cascade import notebook_html
+
+        return notebook_html(self.file)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and self.file == other.file
+
+    def __hash__(self) -> int:
+        return hash(self.file)
 
     def __reduce__(self) -> tuple[Callable[[str], "Model"], tuple[str]]:
         """A pickle holds only the rule file's text, so it outlives changes to the IR."""
@@ -66,22 +167,27 @@ class Model:
 
         return Results(self.file)
 
+    @cached_property
+    def _answerer(self) -> "Answerer":
+        from dlc.api.answering import Answerer
+
+        return Answerer(self.file)
+
     def _answer(
         self,
         of_rules: Callable[["np.ndarray"], "np.ndarray"],
         data: Any,
-        reading: dict[str, Any],
+        options: dict[str, Any],
     ) -> Any:
-        import numpy as np
+        reading = split_options(options, ReadOptions)[0] if options else None
+        return self._answerer.answer(of_rules, data, reading)
 
-        from dlc.scoring.batch import fired_rules
-        from dlc.tables.batches import read_tables
-        from dlc.tables.options import ReadOptions
-        from dlc.tables.source import open_source
 
-        with open_source(data, ReadOptions(**reading)) as source:
-            parts = [fired_rules(self.file, t) for t in read_tables(source, self.file)]
-        return of_rules(np.concatenate(parts, axis=1))
+def _labelled(options: dict[str, Any]) -> list[Any]:
+    """The `Roles` and the `ReadOptions`. Only two roles mean anything after training."""
+    others = dict(options)
+    roles = Roles(label=others.pop("label", None), weight=others.pop("weight", None))
+    return [roles, *split_options(others, ReadOptions)]
 
 
 def load(path: PathLike) -> Model:

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dlc.errors import DlcError
 from dlc.rules.ir import Label, RuleFile, Target
 from dlc.scoring import ranking
 from dlc.scoring.counting import Tallies, widened
@@ -105,9 +104,6 @@ def evaluate(
     targets = [grouped(zip(*folds), len(labels)) for folds in lists]
     pooled = Groups(*map(np.concatenate, zip(*targets)))
     total = pooled.counts.sum()
-    if not total:
-        raise DlcError("there is no labelled row to evaluate on; check the data")
-
     confusion = _confusion(pooled)
     if first.multilabel:
         figures = [

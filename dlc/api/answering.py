@@ -1,0 +1,109 @@
+"""Finds the rule that fires on each row of a caller's data, be it one row or millions.
+
+Tables are read into columns and scored in blocks. A few rows given as mappings are
+quicker through the interpreter, if their cells need none of the table reader's repairs:
+numbers, texts and gaps never do, and a category is remembered once it has needed none.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from dlc.rules.interpreter import read_row, rule_matches
+from dlc.rules.ir import RuleFile
+from dlc.rules.values import compared_form, read_value
+from dlc.scoring.batch import fired_rules
+from dlc.scoring.explaining import explanations
+from dlc.tables.batches import read_tables
+from dlc.tables.options import ReadOptions
+from dlc.tables.source import open_source
+from dlc.tables.table import Table
+
+_FEW_ROWS = 8
+_MAX_REMEMBERED = 10_000
+_PLAIN_TYPES = {
+    "number": (float, int, np.floating, np.integer, type(None)),
+    "boolean": (bool, np.bool_, type(None)),
+    "text": (str, type(None)),
+    "category": (type(None),),
+}
+
+
+def is_row(data: Any) -> bool:
+    """Whether this is one row, as a mapping of values, and not a mapping of columns."""
+    if not isinstance(data, Mapping):
+        return False
+    first = next(iter(data.values()), None)
+    return isinstance(first, str | bytes) or not hasattr(first, "__len__")
+
+
+def explain(file: RuleFile, data: Any, reading: ReadOptions) -> list[str]:
+    with open_source(data, reading) as source:
+        return [
+            line
+            for table in read_tables(source, file)
+            for line in explanations(file, table, fired_rules(file, table))
+        ]
+
+
+class Answerer:
+    def __init__(self, file: RuleFile) -> None:
+        self.file = file
+        self.plain_categories: set[tuple[str, str | int]] = set()
+
+    def answer(
+        self,
+        of_rules: Callable[[np.ndarray], np.ndarray],
+        data: Any,
+        reading: ReadOptions | None,
+    ) -> Any:
+        """`of_rules` of the rules that fire; for one row, its entry in Python's types."""
+        answers = of_rules(self._fired(data, reading))
+        return answers.tolist()[0] if is_row(data) else answers
+
+    def _fired(self, data: Any, reading: ReadOptions | None) -> np.ndarray:
+        """Shape (targets, rows): the position of the rule that fires."""
+        rows = [] if reading else _few_rows(data)
+        if rows and all(map(self._is_plain, rows)):
+            return np.array([self._interpret(row) for row in rows]).T
+        parts = [np.empty((len(self.file.targets), 0), np.int32)]
+        with open_source(data, reading) as source:
+            for table in read_tables(source, self.file):
+                self._remember(rows, table)
+                parts.append(fired_rules(self.file, table))
+        return parts[1] if len(parts) == 2 else np.concatenate(parts, axis=1)
+
+    def _interpret(self, row: Mapping[str, Any]) -> list[int]:
+        file, values = self.file, read_row(self.file, row)
+        return [
+            next(n for n, r in enumerate(target.rules) if rule_matches(file, r, values))
+            for target in file.targets
+        ]
+
+    def _is_plain(self, row: Mapping[str, Any]) -> bool:
+        for input in self.file.used_inputs:
+            cell = row.get(input.name, ...)
+            if not isinstance(cell, _PLAIN_TYPES[input.kind]) and not (
+                type(cell) in (str, int) and (input.name, cell) in self.plain_categories
+            ):
+                return False
+        return True
+
+    def _remember(self, rows: Sequence[Mapping[str, Any]], table: Table) -> None:
+        """Note the categories that the table reader took as the interpreter would."""
+        if not rows or len(self.plain_categories) > _MAX_REMEMBERED:
+            return
+        for name, column in table.columns.items():
+            if column.input.kind != "category":
+                continue
+            forms = [compared_form(column.input, level) for level in column.levels]
+            for row, code in zip(rows, column.values.tolist()):
+                cell, taken = row.get(name), forms[code] if code >= 0 else None
+                if type(cell) in (str, int) and read_value(column.input, cell) == taken:
+                    self.plain_categories.add((name, cell))
+
+
+def _few_rows(data: Any) -> Sequence[Mapping[str, Any]]:
+    rows = data if isinstance(data, list | tuple) else [data]
+    return rows if len(rows) <= _FEW_ROWS and all(map(is_row, rows)) else []

@@ -1,0 +1,63 @@
+"""`dlc eval`: how well a rule file does on labelled data."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
+from dlc.cli.reading import DataPath, with_read_options
+from dlc.rules.parser import read_file
+from dlc.tables.options import ReadOptions, Roles
+
+LabelColumn = Annotated[
+    str | None,
+    typer.Option(
+        "--label",
+        metavar="COLUMN",
+        help="The column of true labels. By default, the one named as the target.",
+    ),
+]
+WeightColumn = Annotated[
+    str | None,
+    typer.Option("--weight", metavar="COLUMN", help="A column of row weights."),
+]
+
+
+@with_read_options
+def command(
+    model: ModelPath,
+    data: DataPath = None,
+    output: OutputPath = None,
+    label: LabelColumn = None,
+    weight: WeightColumn = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Write JSON, with shares from 0 to 1.")
+    ] = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Measure the rules on labelled data.
+
+    Gives each rule's coverage and error rate, accuracy, AUC, log loss, each label's
+    precision and recall, and the confusion matrix. For a multi-label file it gives micro
+    and macro F1, the break-even point and each topic's figures.
+    """
+    from dlc.api.evaluating import tally_data
+    from dlc.report import terminal
+    from dlc.report.records import as_dicts
+
+    output = output_file(output, model, data)
+    file = read_file(model)
+    tallied = tally_data(file, data, Roles(label=label, weight=weight), reading)
+    evaluation = tallied.evaluation()
+    if as_json:
+        figures = {**evaluation.as_dict(), "rules": as_dicts(file, tallied.tallies)}
+        write_result(json.dumps(figures, indent=2, ensure_ascii=False) + "\n", output)
+        return
+    parts = [
+        "" if file.multilabel else terminal.format_rules(file, tallied.tallies),
+        terminal.format_evaluation(evaluation),
+        terminal.format_confusion(evaluation),
+    ]
+    write_result("\n".join(filter(None, parts)), output)

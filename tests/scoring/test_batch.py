@@ -1,0 +1,72 @@
+"""Scoring whole columns gives the interpreter's rule on every row."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from dlc.api.model import from_text
+from dlc.differential.random_lists import random_file
+from dlc.differential.samples import random_rows
+from dlc.rules.interpreter import rule_numbers
+from dlc.rules.ir import Member
+from dlc.rules.values import read_value
+from dlc.scoring import batch
+from dlc.tables.table import Column, Table
+
+
+def column(input, cells):
+    values = [read_value(input, cell) for cell in cells]
+    if input.kind in ("number", "text"):
+        return Column(
+            input, np.array(values, float if input.kind == "number" else object)
+        )
+    levels = tuple(dict.fromkeys(filter(None, values)))
+    code = int if input.kind == "boolean" else levels.index
+    codes = np.array([-1 if value is None else code(value) for value in values])
+    return Column(input, codes, levels if input.kind == "category" else ())
+
+
+def table_of(file, rows):
+    columns = {
+        i.name: column(i, [row[i.name] for row in rows]) for i in file.used_inputs
+    }
+    return Table(columns, len(rows))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_lists(seed, monkeypatch):
+    monkeypatch.setattr(batch, "BLOCK_ROWS", 64)
+    random = Random(seed)
+    rules, lengths = random.choice([(0, (1, 1)), (6, (1, 3)), (300, (4, 6))])
+    file = random_file(random, rules, lengths=lengths, topics=random.choice((0, 0, 2)))
+    rows = random_rows(file, random, 150)
+    fired = batch.fired_rules(file, table_of(file, rows))
+    assert (fired.T + 1).tolist() == [list(rule_numbers(file, row)) for row in rows]
+
+
+def test_a_rule_beyond_the_range_of_a_byte():
+    rules = "".join(f"if x <= {n} then 0\n" for n in range(1000))
+    model = from_text(f"dlc 1\ninput x: number\ntarget y: 0\n{rules}else 0")
+    x = np.arange(100_000) % 1001
+    assert (model.rule({"x": x}) == x + 1).all()
+
+
+@pytest.mark.parametrize("operator", ["<", "<=", ">", ">="])
+@pytest.mark.parametrize("threshold", [0.1, 0.5, 1e300, -1e300, 1e-60, 16777217])
+def test_float32_is_compared_as_the_double_that_it_is(operator, threshold):
+    text = f"dlc 1\ninput x: number\ntarget y: 0\nif x {operator} {threshold} then 0\nelse 0"
+    model = from_text(text)
+    near = np.array([0, 0.1, 0.5, 16777216, np.inf, -np.inf, np.nan], np.float32)
+    x = np.concatenate([near, np.nextafter(near, 1e38), np.nextafter(near, -1e38)])
+    expected = [rule_numbers(model.file, {"x": float(value)})[0] for value in x]
+    assert model.rule({"x": x}).tolist() == expected
+
+
+@pytest.mark.parametrize("negated", [False, True])
+def test_a_large_set(negated):
+    (input,) = from_text("dlc 1\ninput c: category\ntarget y: 0\nelse 0").file.inputs
+    cells = [None, *map(str, range(100))]
+    test = Member("c", tuple(map(str, range(50, 150))), negated)
+    expected = [False] + [negated] * 50 + [not negated] * 50
+    assert batch.passing(test, column(input, cells)).tolist() == expected
