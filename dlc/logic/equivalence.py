@@ -5,7 +5,7 @@ the solver looks for a row on which the codes differ. The pair of rules that it 
 then ruled out, so each further row shows another pair.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from dlc.logic.rows import RowSpace, only
@@ -28,6 +28,15 @@ def whole_answer(target: Target, number: int, rule: Rule) -> Hashable:
     return number, label_and_probabilities(target, number, rule)
 
 
+def codes(targets: Iterable[Target], aspect: Aspect) -> list[list[int]]:
+    """A small integer for each rule of each target, equal where the answers are."""
+    known: dict[Hashable, int] = {}
+    return [
+        [known.setdefault(aspect(t, n, rule), len(known)) for n, rule in t.numbered()]
+        for t in targets
+    ]
+
+
 class Difference(NamedTuple):
     row: dict[str, Any]  # the inputs that either list uses
     old: int  # the position of the rule that fires, from 0
@@ -40,15 +49,11 @@ def differences(
     """A row for each pair of rules that disagree on one. Each file has one target."""
     space = RowSpace(old, new)
     (first,), (second,) = old.targets, new.targets
-    known: dict[Hashable, int] = {}
-    codes = [
-        [known.setdefault(aspect(t, n, rule), len(known)) for n, rule in t.numbered()]
-        for t in (first, second)
-    ]
-    bits = (len(known) - 1).bit_length()
+    before, after = codes((first, second), aspect)
+    bits = max(before + after).bit_length()
     unequal = space.differ(
-        space.codes_from(first.rules, codes[0], bits, side=0)[0],
-        space.codes_from(second.rules, codes[1], bits, side=1)[0],
+        space.codes_from(first.rules, before, bits, side=0)[0],
+        space.codes_from(second.rules, after, bits, side=1)[0],
     )
     fires = space.fires(first.rules, side=0), space.fires(second.rules, side=1)
     while space.possible(unequal):

@@ -45,9 +45,10 @@ def _spare(space: RowSpace, test: Member, decisive: list[int]) -> dict[str, None
     """The values of a set that no row has where the set decides; never all of them."""
     if len(test.values) == 1:
         return {}
-    spare = [
-        value
-        for value in test.values
-        if not space.possible(*decisive, space.passes(Member(test.input, (value,))))
-    ]
+    spare, seen = [], set()
+    for value in test.values:
+        has_it = space.passes(Member(test.input, (value,)))
+        if has_it in seen or not space.possible(*decisive, has_it):
+            spare.append(value)
+        seen.add(has_it)  # a loose category can name one value in two spellings
     return dict.fromkeys(spare[1:] if len(spare) == len(test.values) else spare)

@@ -1,0 +1,121 @@
+"""`dlc diff` against brute force, and as a command."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dlc.api.diffing import diff
+from dlc.errors import DlcError
+from dlc.rules.interpreter import rule_numbers
+from dlc.rules.parser import parse
+from tests.logic.brute_force import all_rows
+from tests.logic.edits import edited
+from tests.strategies import randoms, rule_files
+
+HEAD = 'dlc 1\ninput x: number\ninput c: category\ntarget y: "a", "b"\n'
+
+
+def with_other_flags(file, random):
+    def changed(input):
+        if input.kind == "number":  # the same texts are refused as before
+            texts = tuple(mark for mark in input.missing if mark != "-999")
+            return replace(
+                input, missing=texts + random.choice([(), ("-999",), ("0",)])
+            )
+        if input.kind != "category":
+            return input
+        marks = random.choice([(), ("NA",), ("a",)])
+        return replace(input, spelling=random.choice(["plain", "loose"]), missing=marks)
+
+    return replace(file, inputs=tuple(map(changed, file.inputs)))
+
+
+@settings(max_examples=300)
+@given(rule_files(max_inputs=2, multilabel=False), randoms, st.booleans())
+def test_the_pairs_of_rules_that_disagree_are_those_of_brute_force(old, random, labels):
+    new = old
+    for _ in range(random.randint(0, 3)):
+        new = random.choice([file for _, file in edited(new)] or [new])
+    new = replace(new, targets=(replace(new.targets[0], numbers=None),))
+    if random.random() < 0.4:
+        new = with_other_flags(new, random)
+
+    def fired(row):
+        return rule_numbers(old, row) + rule_numbers(new, row)
+
+    def answer(file, number):
+        (target,) = file.targets
+        rule = target.rules[number - 1]
+        return target.label(rule), labels or target.probabilities(rule)
+
+    pairs = set(map(fired, all_rows(old, new)))
+    unequal = {(i, j) for i, j in pairs if answer(old, i) != answer(new, j)}
+    result = diff(old, new, labels_only=labels, examples=1000)
+    assert [example.rules for example in result.examples] == sorted(unequal)
+    assert [fired(example.row) for example in result.examples] == sorted(unequal)
+    assert result.ok == (not unequal)
+
+
+def test_the_order_of_labels_and_rules_does_not_matter_by_itself():
+    old = parse(
+        HEAD + 'if x > 1 then "a" [3, 1]\nif x <= 1 then "b" [0, 2]\nelse abstain'
+    )
+    new = parse(
+        'dlc 1\ninput x: number\ntarget z: "b", "a"\nif x is missing then abstain\n'
+        'if x <= 1 then "b" [2, 0]\nelse "a" [1, 3]'
+    )
+    assert diff(old, new).ok
+
+
+def test_labels_of_another_type_differ():
+    old, new = (parse(f"dlc 1\ntarget y: {v}\nelse {v}") for v in ("1", "true"))
+    assert not diff(old, new, labels_only=True).ok
+
+
+@pytest.mark.parametrize(
+    "declaration, test, message",
+    [
+        ('number missing "NA"', "x > 1", '"NA" was an error and is now a gap'),
+        ("category", 'x = "1"', "was a number and is now a category"),
+    ],
+)
+def test_an_input_that_takes_other_cells_is_a_difference(declaration, test, message):
+    old = parse(HEAD + 'if x > 1 then "a"\nelse "b"')
+    new = parse(HEAD.replace("number", declaration) + f'if {test} then "a"\nelse "b"')
+    result = diff(old, new)
+    assert not result.ok and message in str(result)
+
+
+def test_topics_are_matched_by_name():
+    def topics(*names):
+        head = 'dlc 1\ninput t: text\nmultilabel "|"\n'
+        lists = 'target {0}: false, true\nif t has "{0}" then true\nelse false\n'
+        return parse(head + "".join(map(lists.format, names)))
+
+    assert diff(topics("oil", "gas"), topics("gas", "oil")).ok
+    assert diff(topics("oil"), topics("gas", "oil")).changes == [
+        "topic gas is only in the new file"
+    ]
+    with pytest.raises(DlcError, match="multi-label"):
+        diff(topics("oil"), parse(HEAD + 'else "a"'))
+
+
+def test_the_command_shows_a_short_row_and_the_effect_on_data(cli, tmp_path):
+    (tmp_path / "old.rules").write_text(HEAD + 'if x > 1 then "a"\nelse "b"')
+    (tmp_path / "new.rules").write_text(HEAD + 'if x > 5 then "a"\nelse "b"')
+    (tmp_path / "counted.rules").write_text(HEAD + 'if x > 1 then "a" [3, 0]\nelse "b"')
+    (tmp_path / "rows.csv").write_text("x,y\n0,b\n2,a\n6,a\n7,a\n")
+    (tmp_path / "bare.csv").write_text("x,c\n0,p\n2,q\n")
+    shown = cli("diff", "old.rules", "new.rules", "rows.csv", status=1).stdout
+    assert "\nx = 3\n  old rule 1: if x > 1" in shown
+    assert "label changes: 1 (25.0%)" in shown
+    assert "accuracy: 100.0% -> 75.0%" in shown
+    shown = cli(
+        "diff", "old.rules", "counted.rules", "--data", "bare.csv", status=1
+    ).stdout
+    assert "label changes: 0" in shown and "probabilities change: 1" in shown
+    assert "accuracy" not in shown
+    assert "same" in cli("diff", "old.rules", "counted.rules", "--labels-only").stdout
+    cli("diff", "old.rules", "absent.rules", status=2)
