@@ -1,0 +1,110 @@
+"""The C back end: C99 that is also C++, with no heap, no mutable state and no library.
+
+Every form has the same interface. They differ in the statements that decide a row: a
+chain (chain.py), bit masks for speed (masks.py) or a table for size (program.py).
+"""
+
+from typing import Any
+
+from dlc.backends.c.chain import chain
+from dlc.backends.c.conditions import Speller
+from dlc.backends.c.numbers import check_numbers
+from dlc.backends.c.results import results
+from dlc.backends.c.syntax import character, comment, initialised, string
+from dlc.backends.c.unit import Unit
+from dlc.backends.c.words import scanner
+from dlc.backends.options import EmitOptions
+from dlc.backends.remarks import notes, printable
+from dlc.errors import DlcError
+from dlc.rules.ir import Input, RuleFile
+from dlc.rules.printer import format_input, format_number, format_string
+from dlc.rules.words import folds_into
+
+_FIELD_TYPES = {"category": "const char *", "text": "const char *", "boolean": "int "}
+
+
+def emit(file: RuleFile, options: EmitOptions) -> str:
+    """One self-contained header."""
+    unit = Unit(file, options)
+    return unit.render("c.j2", part="all", **_parts(unit)) + "\n"
+
+
+def emit_pair(file: RuleFile, options: EmitOptions, header: str) -> tuple[str, str]:
+    """A header, which is to be called `header`, and its source file."""
+    if not header.isprintable() or any(odd in header for odd in ('"', "\\", "??")):
+        raise DlcError(
+            f"{header!r}: C cannot include a file of this name; choose another"
+        )
+    unit = Unit(file, options)
+    parts = _parts(unit)
+    return (
+        unit.render("c.j2", part="header", **parts) + "\n",
+        unit.render("c.j2", part="source", header=header, **parts) + "\n",
+    )
+
+
+def _parts(unit: Unit) -> dict[str, Any]:
+    file, form = unit.file, unit.options.optimize
+    check_numbers(file, unit.options)
+    outcome = results(unit)
+    speller = Speller(unit)
+    body, many, codes = chain(unit, speller), None, None
+    words = scanner(unit) if unit.patterns else None
+    numbers = [
+        unit.field(input.name) for input in file.inputs if input.kind == "number"
+    ]
+    remarks = [
+        *notes(file.comments),
+        *(n for t in file.targets for n in notes(t.comments)),
+    ]
+    return {
+        "form": form,
+        "uses": [comment(printable(format_input(i))) for i in file.used_inputs],
+        "remarks": list(map(comment, remarks)),
+        "fields": [_field(unit, input) for input in file.inputs],
+        "flags": numbers if unit.number.integral else [],
+        "floating": not unit.number.integral
+        and any(input.kind == "number" for input in file.used_inputs),
+        "overlaps": speller.overlaps,
+        "results": outcome,
+        "initialised": initialised,
+        "parameters": unit.parameters,
+        "codes": codes,
+        "words": words,
+        "texts": [unit.field(i.name) for i in file.used_inputs if i.kind == "text"],
+        "body": body,
+        "many": many,
+        "helpers": _helpers(unit),
+        "definitions": unit.definitions,
+        "long_strings": [
+            initialised(
+                f"static const char {name}[]", map(character, text.encode() + b"\0")
+            )
+            for text, name in unit.long_strings.items()
+        ],
+    }
+
+
+def _field(unit: Unit, input: Input) -> str:
+    name = unit.field(input.name)
+    said = [] if name == input.name else [format_string(input.name)]
+    if input.name in unit.options.scale:
+        said.append(f"times {format_number(unit.options.scale[input.name])}")
+    said += notes(input.comments)
+    declaration = f"{_FIELD_TYPES.get(input.kind, f'{unit.number.c_type} ')}{name};"
+    return (
+        f"{declaration} {comment(printable(', '.join(said)))}" if said else declaration
+    )
+
+
+def _helpers(unit: Unit) -> str:
+    """The small functions that the rest of the file has asked for."""
+    wide = "".join(letter for letter in unit.letters if not letter.isascii())
+    pairs = [*sorted(folds_into(wide).items()), ("", "")]
+    folds = initialised(
+        f"static const char {unit.prefix}_folds[][2][5]",
+        (f"{{{string(capital)}, {string(small)}}}" for capital, small in pairs),
+    )
+    return unit.render(
+        "c_helpers.j2", helpers=unit.helpers, folding=bool(wide), folds=folds
+    )

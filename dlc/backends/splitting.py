@@ -1,0 +1,146 @@
+"""Turns a long chain into a tree of short ones, for a language where each test is dear.
+
+    if x <= 1 and a: 1          if x <= 1:
+    if x > 1 and b: 2     =>        if a: 1
+    if x > 1 and c: 3               else 4
+    else 4                      if b: 2 ...
+
+A split is a test whose result rules out part of the chain on either side. The split that
+saves most work, going by the rules' training counts, is made first, until the code has
+grown by a fixed factor.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from typing import NamedTuple
+
+from dlc.backends.regions import Regions, Variable, variable_of
+from dlc.rules.ir import Clause, Target, Test
+
+GROWTH = 12  # the tree holds at most this many times the list's tests
+MOST_TESTS = 10_000
+DEEPEST = 7  # blocks inside one another
+_CANDIDATES = 8  # the most frequent tests are tried
+
+
+class Choice(NamedTuple):
+    """A rule's number, and those of its clauses that are still to be decided."""
+
+    number: int
+    clauses: tuple[Clause, ...]
+
+
+@dataclass
+class Split:
+    test: Test
+    passed: "Split | list[Choice]"
+    failed: "Split | list[Choice]"
+
+
+class _Leaf(NamedTuple):
+    chain: list[Choice]
+    weights: dict[int, float]  # the rows expected to end at each rule
+    possible: Mapping[Variable, int]  # the regions not yet ruled out
+    depth: int
+
+
+def whole_chain(target: Target) -> list[Choice]:
+    return [Choice(number, rule.clauses) for number, rule in target.numbered()]
+
+
+def split_chain(target: Target, regions: Regions) -> Split | list[Choice]:
+    chain = whole_chain(target)
+    spare = min(GROWTH * _size(chain), MOST_TESTS) - _size(chain)
+    if spare < _size(chain):
+        return chain
+    weights = {n: sum(rule.counts or ()) + 1 for n, rule in target.numbered()}
+    splitter, order = _Splitter(regions), count()
+    queue: list[tuple[float, int, Test, list[_Leaf], Split, str]] = []
+
+    def offer(leaf: _Leaf, parent: Split, side: str) -> None:
+        if best := splitter.best(leaf):
+            saving, test, leaves = best
+            heapq.heappush(queue, (-saving, next(order), test, leaves, parent, side))
+
+    if not chain[0].clauses:
+        return chain
+    root = Split(chain[0].clauses[0][0], chain, [])  # holds the tree while it grows
+    offer(_Leaf(chain, weights, {}, 0), root, "passed")
+    while queue and spare > 0:
+        _, _, test, (passed, failed), parent, side = heapq.heappop(queue)
+        spare -= _size(passed.chain + failed.chain) - _size(getattr(parent, side))
+        split = Split(test, passed.chain, failed.chain)
+        setattr(parent, side, split)
+        offer(passed, split, "passed")
+        offer(failed, split, "failed")
+    return root.passed
+
+
+def _size(chain: list[Choice]) -> int:
+    return sum(len(clause) for choice in chain for clause in choice.clauses)
+
+
+def _work(leaf: _Leaf) -> float:
+    """The tests that the leaf's rows are expected to meet. A rule fails early."""
+    work = before = 0.0
+    for number, clauses in leaf.chain:
+        work += leaf.weights[number] * (before + len(clauses))
+        before += 1.5 if len(clauses) > 1 else 1
+    return work
+
+
+class _Splitter:
+    def __init__(self, regions: Regions) -> None:
+        self.everything = regions.everything
+        self.passing = cache(regions.passing)
+
+    def best(self, leaf: _Leaf) -> tuple[float, Test, list[_Leaf]] | None:
+        if leaf.depth == DEEPEST or len(leaf.chain) < 3:
+            return None
+        uses = Counter(t for _, clauses in leaf.chain for c in clauses for t in c)
+        tests = [*leaf.chain[0].clauses[0][:1], *dict(uses.most_common(_CANDIDATES))]
+        options = [(test, self._sides(leaf, test)) for test in dict.fromkeys(tests)]
+        test, sides = min(options, key=lambda option: sum(map(_work, option[1])))
+        saving = _work(leaf) - sum(map(_work, sides)) - sum(leaf.weights.values())
+        return (saving, test, sides) if saving > 0 else None
+
+    def _sides(self, leaf: _Leaf, test: Test) -> list[_Leaf]:
+        variable = variable_of(test)
+        possible = leaf.possible.get(variable, self.everything(variable))
+        masks = (possible & self.passing(test), possible & ~self.passing(test))
+        chains = [self._narrowed(leaf.chain, test, mask) for mask in masks]
+        shares = Counter(number for chain in chains for number, _ in chain)
+        return [
+            _Leaf(
+                chain,
+                {number: leaf.weights[number] / shares[number] for number, _ in chain},
+                {**leaf.possible, variable: mask},
+                leaf.depth + nested,
+            )
+            for chain, mask, nested in zip(chains, masks, (1, 0))
+        ]
+
+    def _narrowed(self, chain: list[Choice], split: Test, mask: int) -> list[Choice]:
+        """What is left of a chain for rows whose value lies in the regions of `mask`."""
+        variable, narrowed = variable_of(split), []
+        for number, clauses in chain:
+            undecided = []
+            for clause in clauses:
+                passing, left = 0, []
+                for test in clause:
+                    if test.input != split.input or variable_of(test) != variable:
+                        left.append(test)
+                    elif regions := self.passing(test) & mask:
+                        passing |= regions
+                        left.append(test)
+                if passing != mask:
+                    undecided.append(tuple(left))
+            if all(undecided):
+                narrowed.append(Choice(number, tuple(undecided)))
+                if not undecided:
+                    break
+        return narrowed

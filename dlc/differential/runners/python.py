@@ -1,0 +1,56 @@
+"""Runs generated Python in a fresh interpreter that can import no installed package."""
+
+import json
+import pickle
+import sys
+from collections.abc import Sequence
+from numbers import Number
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dlc.backends.options import EmitOptions
+from dlc.backends.rendering import render
+from dlc.differential.runner import Answer, Answers, Row, RunFailed
+from dlc.differential.runners.process import execute
+from dlc.rules.ir import RuleFile
+from dlc.rules.values import as_text
+
+_STANDARD = ("builtins", "decimal", "fractions", "datetime")
+
+
+def run(
+    code: str, file: RuleFile, options: EmitOptions, rows: Sequence[Row]
+) -> Answers:
+    with TemporaryDirectory(prefix="dlc-") as scratch:
+        folder = Path(scratch)
+        (folder / "model.py").write_bytes(code.encode())
+        (folder / "driver.py").write_text(render("python_driver.j2"))
+        plain = [{name: _portable(cell) for name, cell in row.items()} for row in rows]
+        (folder / "rows.pickle").write_bytes(pickle.dumps(plain))
+        execute([sys.executable, "-I", "-S", "driver.py"], folder, "the Python code")
+        results = json.loads((folder / "answers.json").read_bytes())
+    try:
+        if not file.multilabel:
+            return [(_answer(*result),) for result in results]
+        return [
+            tuple(_answer(*(part[t.name] for part in result)) for t in file.targets)
+            for result in results
+        ]
+    except (KeyError, TypeError) as error:
+        raise RunFailed("the Python code does not answer for these targets") from error
+
+
+def _portable(cell: Any) -> Any:
+    """The cell, unless it is of a type that the fresh interpreter could not load."""
+    if type(cell).__module__ in _STANDARD:
+        return cell
+    return (
+        cell.item()
+        if isinstance(cell, Number) and hasattr(cell, "item")
+        else as_text(cell)
+    )
+
+
+def _answer(rule: int, label: Any, probabilities: list[float] | None) -> Answer:
+    return Answer(rule, label, None if probabilities is None else tuple(probabilities))
