@@ -1,7 +1,7 @@
 """Finds the rule that fires on each row of a caller's data, be it one row or millions.
 
-Tables are read into columns and scored in blocks. A few rows given as mappings are
-quicker through the interpreter, if their cells need none of the table reader's repairs:
+Tables are read into columns and scored in blocks. A few rows, as mappings or an array,
+are quicker through the interpreter, if their cells need none of the table reader's repairs:
 numbers, texts and gaps never do, and a category is remembered once it has needed none.
 """
 
@@ -15,7 +15,7 @@ from dlc.rules.ir import RuleFile
 from dlc.rules.values import compared_form, read_value
 from dlc.scoring.batch import fired_rules
 from dlc.scoring.explaining import explanations
-from dlc.tables.batches import read_tables
+from dlc.tables.batches import TableReader, read_tables
 from dlc.tables.options import ReadOptions
 from dlc.tables.source import open_source
 from dlc.tables.table import Table
@@ -50,7 +50,8 @@ def explain(file: RuleFile, data: Any, reading: ReadOptions) -> list[str]:
 class Answerer:
     def __init__(self, file: RuleFile) -> None:
         self.file = file
-        self.plain_categories: set[tuple[str, str | int]] = set()
+        self.plain_categories: set[tuple[str, Any]] = set()
+        self.places_at_width: dict[int, dict[str, int]] = {}
 
     def answer(
         self,
@@ -64,7 +65,7 @@ class Answerer:
 
     def _fired(self, data: Any, reading: ReadOptions | None) -> np.ndarray:
         """Shape (targets, rows): the position of the rule that fires."""
-        rows = [] if reading else _few_rows(data)
+        rows = [] if reading else self._few_rows(data)
         if rows and all(map(self._is_plain, rows)):
             return np.array([self._interpret(row) for row in rows]).T
         parts = [np.empty((len(self.file.targets), 0), np.int32)]
@@ -73,6 +74,24 @@ class Answerer:
                 self._remember(rows, table)
                 parts.append(fired_rules(self.file, table))
         return parts[1] if len(parts) == 2 else np.concatenate(parts, axis=1)
+
+    def _few_rows(self, data: Any) -> Sequence[Mapping[str, Any]]:
+        """The data as mappings, if it is few rows and that is cheap; otherwise none."""
+        if type(data) is np.ndarray and data.ndim == 2 and len(data) <= _FEW_ROWS:
+            places = self._places(data).items()
+            return [{name: row[n] for name, n in places} for row in data.tolist()]
+        rows = data if isinstance(data, list | tuple) else [data]
+        return rows if len(rows) <= _FEW_ROWS and all(map(is_row, rows)) else []
+
+    def _places(self, array: np.ndarray) -> dict[str, int]:
+        """The column in which the table reader looks for each used input."""
+        width = array.shape[1]
+        if width not in self.places_at_width:
+            with open_source(array) as source:
+                columns = TableReader(source, self.file).columns.items()
+            places = {name: source.names.index(column) for name, column in columns}
+            self.places_at_width[width] = places
+        return self.places_at_width[width]
 
     def _interpret(self, row: Mapping[str, Any]) -> list[int]:
         file, values = self.file, read_row(self.file, row)
@@ -102,8 +121,3 @@ class Answerer:
                 cell, taken = row.get(name), forms[code] if code >= 0 else None
                 if type(cell) in (str, int) and read_value(column.input, cell) == taken:
                     self.plain_categories.add((name, cell))
-
-
-def _few_rows(data: Any) -> Sequence[Mapping[str, Any]]:
-    rows = data if isinstance(data, list | tuple) else [data]
-    return rows if len(rows) <= _FEW_ROWS and all(map(is_row, rows)) else []

@@ -16,6 +16,7 @@ from dlc.scoring.word_counts import count_matches, once_per_column
 from dlc.tables.table import Column, Table
 
 BLOCK_ROWS = 1 << 15
+_COPY_BYTES = 1 << 19  # a stretch of a row-major array that stays in the cache
 _RULES_PER_LOOK = 32  # how often a long list looks whether any row is still undecided
 
 Check = Callable[[np.ndarray], np.ndarray]  # a column's values -> a new array of bools
@@ -32,7 +33,7 @@ def fired_rules(file: RuleFile, table: Table) -> np.ndarray:
     step = max(table.rows, 1) if has_text else BLOCK_ROWS
     for start in range(0, table.rows, step):
         rows = slice(start, start + step)
-        block = {c.input.name: np.ascontiguousarray(c.values[rows]) for c in columns}
+        block = _block(columns, rows)
         for rules, positions in zip(lists, fired):
             _count_misses(rules, block, positions[rows])
     return fired
@@ -41,6 +42,25 @@ def fired_rules(file: RuleFile, table: Table) -> np.ndarray:
 def passing(test: Test, column: Column) -> np.ndarray:
     """Whether each row passes the test."""
     return _check(test, column)(column.values)
+
+
+def _block(columns: list[Column], rows: slice) -> dict[str, np.ndarray]:
+    """Each column's values on some rows, contiguous so that comparisons vectorise."""
+    block = {column.input.name: column.values[rows] for column in columns}
+    copies = []
+    for name, values in block.items():
+        if not values.flags.contiguous:
+            block[name] = np.empty(len(values), values.dtype)
+            copies.append((values, block[name]))
+    if copies:
+        # The columns of one array share cache lines: copy a stretch of each in turn.
+        first = copies[0][0]
+        step = max(_COPY_BYTES // max(abs(first.strides[0]), 1), 1024)
+        for start in range(0, len(first), step):
+            stretch = slice(start, start + step)
+            for values, copy in copies:
+                copy[stretch] = values[stretch]
+    return block
 
 
 def _checks(target: Target, table: Table) -> list[Checks]:
@@ -81,9 +101,8 @@ def _matching(clauses: Checks, block: dict[str, np.ndarray]) -> np.ndarray | boo
 
 def _check(test: Test, column: Column) -> Check:
     if isinstance(test, Compare):
-        # Against a float64 scalar, float32 values are widened. NaN compares false.
-        compare, threshold = OPERATORS[test.operator], np.float64(test.threshold)
-        return lambda values: compare(values, threshold)
+        compare, threshold = OPERATORS[test.operator], _threshold(test, column)
+        return lambda values: compare(values, threshold)  # false for NaN
     if isinstance(test, Member):
         return _member_check(test, column)
     if isinstance(test, Has):
@@ -94,6 +113,19 @@ def _check(test: Test, column: Column) -> Check:
     if column.input.kind == "number":
         return (lambda values: values == values) if test.negated else np.isnan
     return (lambda values: values >= 0) if test.negated else (lambda values: values < 0)
+
+
+def _threshold(test: Compare, column: Column) -> np.floating:
+    """In the column's own type, rounded so that every value compares as its double."""
+    exact = np.float64(test.threshold)
+    if column.values.dtype != np.float32:
+        return exact
+    upwards = test.operator in ("<", ">=")
+    with np.errstate(over="ignore"):
+        near = np.float32(exact)
+        if near < exact if upwards else near > exact:
+            near = np.nextafter(near, np.float32(np.inf if upwards else -np.inf))
+    return near
 
 
 @once_per_column

@@ -49,6 +49,12 @@ def test_one_row_gets_its_own_answer():
     assert model.explain(row) == "rule 1 fired: age < 18 [age is 3]"
 
 
+@pytest.mark.parametrize("times", [1, 100])
+def test_an_array_is_matched_by_position(times):
+    rows = np.array([list(row.values()) for row in ROWS] * times, object)
+    assert from_text(TICKETS).rule(rows).tolist() == [1, 2, 3] * times
+
+
 def test_no_rows():
     model = from_text(TICKETS)
     assert model.predict([]).shape == (0,)

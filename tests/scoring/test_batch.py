@@ -52,6 +52,19 @@ def test_a_rule_beyond_the_range_of_a_byte():
     assert (model.rule({"x": x}) == x + 1).all()
 
 
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("step", [1, -1, 3])
+def test_any_layout_of_an_array(order, step):
+    inputs = "".join(f"input {name}: number\n" for name in "abcde")
+    model = from_text(
+        f"dlc 1\n{inputs}target y: 0, 1\nif b > 0 and e < 0 then 1\nelse 0"
+    )
+    X = np.asarray(np.random.default_rng(0).normal(size=(70_001, 5)), order=order)[
+        ::step
+    ]
+    assert (model.predict(X) == ((X[:, 1] > 0) & (X[:, 4] < 0))).all()
+
+
 @pytest.mark.parametrize("operator", ["<", "<=", ">", ">="])
 @pytest.mark.parametrize("threshold", [0.1, 0.5, 1e300, -1e300, 1e-60, 16777217])
 def test_float32_is_compared_as_the_double_that_it_is(operator, threshold):
