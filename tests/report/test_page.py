@@ -39,8 +39,11 @@ def test_markup_in_any_text_is_shown_and_not_run(tmp_path):
         if {quoted} = {quoted} then {quoted}
         else "b" """)
     data = {MARKUP: [MARKUP, "a"], MARKUP + "!": [MARKUP, "<img src=y>"]}
-    script = """(page) => ["img", "script", "h1", ".comment", ".clause", "output"].map(
-      (selector) => [...page.document.querySelectorAll(selector)].map((n) => n.textContent))"""
+    script = """({ document, Event }) => {
+      document.querySelector("form")?.dispatchEvent(new Event("input"));
+      return ["img", "script", "h1", ".comment", ".clause", "output"].map(
+        (selector) => [...document.querySelectorAll(selector)].map((n) => n.textContent));
+    }"""
     pages = [(model.report(data, title=MARKUP), None), (model._repr_html_(), None)]
     report, notebook = visit(tmp_path, script, pages)
     shown = [[f" {MARKUP}"], [f"{quoted} = {quoted}"]]
