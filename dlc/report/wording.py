@@ -68,7 +68,9 @@ def headlines(result: "Evaluation") -> list[tuple[str, str, str]]:
         ("log loss", decimal(result.log_loss), ""),
     ]
     if not result.multilabel:
-        remark = "decided by the else or a fallback rule"
+        remark = f"{counted(result.fell_through_rows, 'row')} left to the default"
+        if result.fell_through_accuracy is not None:
+            remark += f", accuracy {percent(result.fell_through_accuracy)}"
         figures.append(("fell through", percent(result.fell_through), remark))
     return figures
 

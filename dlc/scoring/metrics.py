@@ -41,6 +41,8 @@ class Evaluation:
     baseline: float  # the accuracy of always giving the commonest label
     coverage: float  # the share of rows that get a label
     fell_through: float  # the share left to the `else` or to fallback rules
+    fell_through_rows: float
+    fell_through_accuracy: float | None
     balanced_accuracy: float | None  # the mean recall
     micro_f1: float | None
     macro_f1: float | None
@@ -103,7 +105,8 @@ def evaluate(
     lists = list(zip(zip(*(file.targets for file in files)), zip(*tallies)))
     targets = [grouped(zip(*folds), len(labels)) for folds in lists]
     pooled = Groups(*map(np.concatenate, zip(*targets)))
-    total = pooled.counts.sum()
+    fallen = Groups(*(part[pooled.fell_through] for part in pooled))
+    total = pooled.rows.sum()
     confusion = _confusion(pooled)
     if first.multilabel:
         figures = [
@@ -119,10 +122,12 @@ def evaluate(
         break_even = None
     return Evaluation(
         rows=float(targets[0].counts.sum()),
-        accuracy=_share(confusion.trace(), confusion.sum()),
+        accuracy=_accuracy(confusion),
         baseline=float(sum(t.counts.sum(axis=0).max() for t in targets) / total),
-        coverage=float(1 - pooled.counts[pooled.outcomes < 0].sum() / total),
-        fell_through=float(pooled.counts[pooled.fell_through].sum() / total),
+        coverage=float(1 - pooled.rows[pooled.outcomes < 0].sum() / total),
+        fell_through=float(fallen.rows.sum() / total),
+        fell_through_rows=float(fallen.rows.sum()),
+        fell_through_accuracy=_accuracy(_confusion(fallen)),
         balanced_accuracy=_mean(f.recall for f in figures),
         micro_f1=_share(
             2 * sum(f.correct for f in figures),
@@ -142,6 +147,10 @@ def _confusion(groups: Groups) -> np.ndarray:
     by_outcome = np.zeros((labels, labels))
     np.add.at(by_outcome, groups.outcomes[answered], groups.counts[answered])
     return by_outcome.T
+
+
+def _accuracy(confusion: np.ndarray) -> float | None:
+    return _share(confusion.trace(), confusion.sum())
 
 
 def _label_figures(

@@ -107,6 +107,7 @@ def test_abstentions_lower_coverage_and_recall_but_not_accuracy():
     data = dataset(ABSTAINING, [0, 1, 1, 2, 3], [np.array([0, 0, 1, 1, 1])])
     found = evaluate([(ABSTAINING, tally(ABSTAINING, data))])
     assert (found.coverage, found.accuracy, found.fell_through) == (0.8, 0.75, 0.4)
+    assert (found.fell_through_rows, found.fell_through_accuracy) == (2, 1)
     assert [figures.recall for figures in found.labels] == [1 / 2, 2 / 3]
 
 
