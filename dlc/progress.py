@@ -5,8 +5,12 @@ program, warnings reach standard error and the rest is silent unless logging is 
 """
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 log = logging.getLogger("dlc")
+_muted = ContextVar("muted", default=False)
 
 
 def note(message: str) -> None:
@@ -21,4 +25,16 @@ def warn(message: str) -> None:
 
 def advance(task: str, done: float, total: float) -> None:
     """Report that `done` of `total` steps of a long task are finished."""
-    log.debug("%s: %s of %s", task, done, total, extra={"step": (task, done, total)})
+    if not _muted.get():
+        step = (task, done, total)
+        log.debug("%s: %s of %s", *step, extra={"step": step})
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """Hide this thread's progress, where it is one step of a larger task."""
+    token = _muted.set(True)
+    try:
+        yield
+    finally:
+        _muted.reset(token)

@@ -37,10 +37,15 @@ MAX_LINES = 500_000
 MAX_RULES = 100_000
 MAX_CONDITIONS = 500_000
 MAX_COUNT = 1e18
+_TOO_LARGE = f"over the limit of {MAX_BYTES >> 20} MB for rules"
 
 
 def read_file(path: PathLike) -> RuleFile:
     """Parse the file at `path`; `-` is standard input."""
+    return parse(read_bytes(path), "<stdin>" if path == "-" else str(path))
+
+
+def read_bytes(path: PathLike) -> bytes:
     piped = path == "-"
     try:
         with open(sys.stdin.fileno() if piped else path, "rb", closefd=not piped) as f:
@@ -49,12 +54,14 @@ def read_file(path: PathLike) -> RuleFile:
         raise DlcError(
             f"{path}: cannot read the rule file: {error.strerror}; check the path"
         ) from error
-    return parse(data, "<stdin>" if piped else str(path))
+    if len(data) > MAX_BYTES:
+        raise DlcError(f"{path}:1: {_TOO_LARGE}")
+    return data
 
 
 def parse(text: str | bytes, source: str = "<rules>") -> RuleFile:
     if len(text) > MAX_BYTES:
-        raise DlcError(f"{source}:1: over the limit of {MAX_BYTES >> 20} MB for rules")
+        raise DlcError(f"{source}:1: {_TOO_LARGE}")
     if isinstance(text, bytes):
         # A bad byte becomes a lone surrogate, which its line then reports.
         text = text.decode("utf-8-sig", "surrogateescape")

@@ -22,6 +22,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _FORBIDDEN = re.compile("[\0\ud800-\udfff]")
+_LONGEST_MESSAGE = 400
 _EXCERPT = 60  # characters shown on each side of an error in a long line
 
 
@@ -121,6 +122,8 @@ class Line:
         left = max(start - _EXCERPT, 0)
         excerpt = self.text[left : start + width + _EXCERPT]
         shown = "".join(c if c.isprintable() else " " for c in excerpt)
+        if len(message) > _LONGEST_MESSAGE:  # it quotes something enormous
+            message = f"{message[:_LONGEST_MESSAGE]}..."
         raise DlcError(
             f"{self.source}:{self.number}: {message}\n"
             f"  {shown}\n  {' ' * (start - left)}{'^' * width}"

@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 
 from dlc.kernels import kernel
+from dlc.parallel import map_jobs
 from dlc.rules.ir import Clause, Compare, Has, Kind, Member, Missing, Test, Truth
 from dlc.search.binning import Feature, bin_column, default_support
 from dlc.search.problem import Problem
@@ -61,14 +62,17 @@ def build_literals(
     max_bins: int = 64,
     min_support: int | None = None,
     negation: bool = True,
+    threads: int | None = 1,
 ) -> Literals:
     """Literals for a problem. `max_bins`, for each column, may be up to 65,000."""
     support = min_support or default_support(problem.table.rows)
-    features = [
-        feature
-        for column in problem.table.columns.values()
-        for feature in bin_column(column, problem, max_bins, support)
-    ]
+    binned = map_jobs(
+        lambda column: bin_column(column, problem, max_bins, support),
+        list(problem.table.columns.values()),
+        threads,
+        "binning",
+    )
+    features = [feature for of_column in binned for feature in of_column]
     return literals_of(features, problem.table.rows, negation)
 
 

@@ -1,6 +1,6 @@
 """What a learner is given: a table and the class of each row, for one target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ class Problem:
     classes: int  # some may have no row
     weights: np.ndarray  # float64, positive, with a mean of 1
     groups: np.ndarray | None = None  # rows of one group are not independent
+    paid_inputs: frozenset[str] = frozenset()  # count towards a limit, used or not
 
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.codes, self.weights, self.classes)
@@ -21,10 +22,10 @@ class Problem:
     def take(self, rows: np.ndarray) -> "Problem":
         groups = None if self.groups is None else self.groups[rows]
         weights = self.weights[rows]
-        return Problem(
-            self.table.take(rows),
-            self.codes[rows],
-            self.classes,
-            weights / weights.mean() if len(rows) else weights,
-            groups,
+        return replace(
+            self,
+            table=self.table.take(rows),
+            codes=self.codes[rows],
+            weights=weights / weights.mean() if len(rows) else weights,
+            groups=groups,
         )

@@ -1,0 +1,146 @@
+"""The default learner: improve the whole list against one objective.
+
+Covering learners fix each rule before they see the next. This one keeps editing every
+rule, its tests and its place, in view of the rules above and below it. The method is in
+`dlc.search.whole_list`; this file decides which rows and inputs it is run on.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from dlc.learners.options import LearnOptions
+from dlc.parallel import map_jobs
+from dlc.rules.ir import Rule, RuleFile, Target
+from dlc.scoring.counting import tally
+from dlc.search.folds import deal_folds
+from dlc.search.literals import Literals, build_literals, literals_of
+from dlc.search.problem import Problem
+from dlc.search.sampling import shuffled_sample
+from dlc.search.whole_list.schedule import UNLIMITED, Found, Limits, Search
+from dlc.search.whole_list.settling import written_rules
+from dlc.tables.table import Answers, Dataset
+
+MAX_ROWS = 60_000
+STARTS = 2
+MELTS = 2
+BINS = 64
+_THREADED_ROWS = 4000  # below this, starting a thread costs more than it saves
+_THRIFTS = (1, 2, 4, 8, 16, 32)
+_RIVALS = 6  # inputs tried as the next one to drop
+
+
+def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
+    problem = shuffled_sample(problem, MAX_ROWS, options.seed)
+    if problem.table.rows < _THREADED_ROWS:
+        options = replace(options, threads=1)
+    thrift = 1 if problem.groups is None else _validated_thrift(problem, options)
+    return _search(problem, options, thrift, STARTS, MELTS)
+
+
+def _search(
+    problem: Problem, options: LearnOptions, thrift: float, starts: int, melts: int
+) -> tuple[Rule, ...]:
+    literals = build_literals(
+        problem, BINS, options.min_support, options.negation, options.threads
+    )
+    if options.max_inputs is not None:
+        literals = _best_inputs(problem, literals, options, thrift)
+    if not len(literals):
+        return (Rule((), int(problem.class_weights().argmax())),)
+    search = Search(problem, literals, options.seed, thrift)
+    found = search.run(_limits(options), starts, melts)
+    price = search.price(found)
+    return written_rules(problem.table, literals, search.data, found.draft, price)
+
+
+def _limits(options: LearnOptions) -> Limits:
+    given = (options.max_rules, options.max_conditions, options.max_rule_length)
+    return Limits(*(UNLIMITED if n is None else min(int(n), 10**9) for n in given))
+
+
+def _validated_thrift(problem: Problem, options: LearnOptions) -> float:
+    """The multiple of the usual price that does best on groups which were held out.
+
+    The usual price takes rows to be independent. Rows of one group are not, and a list
+    can profit on them by merely recognising the group.
+    """
+    fold_of = deal_folds(problem.codes, problem.groups, 3, options.seed)
+    folds = np.unique(fold_of)
+    if len(folds) < 2:
+        return 1
+    splits = [
+        [problem.take(rows.nonzero()[0]) for rows in (fold_of != fold, fold_of == fold)]
+        for fold in folds
+    ]
+
+    def held_out_loss(thrift: float) -> float:
+        return sum(
+            _brier_loss(_search(seen, options, thrift, 1, 0), seen, unseen)
+            for seen, unseen in splits
+        )
+
+    losses = map_jobs(held_out_loss, _THRIFTS, options.threads, "choosing the size")
+    return _THRIFTS[int(np.argmin(losses))]
+
+
+def _brier_loss(rules: tuple[Rule, ...], seen: Problem, unseen: Problem) -> float:
+    labels = tuple(range(seen.classes))
+    file = RuleFile(seen.table.inputs, (Target("", labels, rules),))
+    fitted, met = (
+        tally(file, Dataset(p.table, (Answers("", labels, p.codes),), None, p.weights))[
+            0
+        ]
+        for p in (seen, unseen)
+    )
+    chances = (fitted + 1) / (fitted + 1).sum(axis=1, keepdims=True)
+    return float((met * ((chances**2).sum(axis=1, keepdims=True) - 2 * chances)).sum())
+
+
+def _best_inputs(
+    problem: Problem, literals: Literals, options: LearnOptions, thrift: float
+) -> Literals:
+    """The literals of the best few inputs, found by dropping inputs and searching again.
+
+    While many are over the limit, those that decide the fewest rows go. Near it, each of
+    the weakest is left out in turn, and the one that is missed least goes.
+    """
+    room = (options.max_inputs or 0) - len(problem.paid_inputs)
+
+    def only(inputs: list[str]) -> Literals:
+        allowed = {*inputs, *problem.paid_inputs}
+        features = [f for f in literals.features if f.input in allowed]
+        return literals_of(features, problem.table.rows, options.negation)
+
+    def trial(inputs: list[str]) -> tuple[float, list[str]]:
+        """The objective with these inputs, and them in order of use."""
+        allowed = only(inputs)
+        if not len(allowed):
+            return np.inf, inputs
+        search = Search(problem, allowed, options.seed, thrift)
+        found = search.run(_limits(options), 1, 0)
+        use = _use_of_inputs(allowed, found)
+        objective = found.loss + search.price(search.empty()) * found.conditions
+        return objective, sorted(inputs, key=lambda name: -use[name])
+
+    inputs = [name for name in problem.table.columns if name not in problem.paid_inputs]
+    if len(inputs) <= room:
+        return literals
+    inputs = trial(inputs)[1]
+    while len(inputs) > room + _RIVALS:
+        inputs = trial(inputs[: room + max(_RIVALS, (len(inputs) - room) // 3)])[1]
+    while len(inputs) > room:
+        fewer = [[n for n in inputs if n != weak] for weak in inputs[-_RIVALS:]]
+        inputs = min(map_jobs(trial, fewer, options.threads, "choosing inputs"))[1]
+    return only(inputs)
+
+
+def _use_of_inputs(literals: Literals, found: Found) -> Counter[str]:
+    """For each input, the rows decided by the rules that test it."""
+    use: Counter[str] = Counter()
+    for slot in found.draft.order[: found.rules]:
+        rule = found.draft.rules[slot]
+        for feature in literals.feature[rule[1 : 1 + rule[0]] >> 1]:
+            use[literals.features[feature].input] += found.draft.counts[slot].sum()
+    return use
