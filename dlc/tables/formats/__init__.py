@@ -1,0 +1,1 @@
+"""A module for each way of storing a table. Each makes a `Source`."""

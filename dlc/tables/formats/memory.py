@@ -1,0 +1,133 @@
+"""Frames, arrays and plain Python containers, as one batch that shares their memory."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dlc.errors import DlcError
+from dlc.tables.cells import Cells, from_texts, from_values, whole
+from dlc.tables.options import ReadOptions
+from dlc.tables.origin import Batch, Source, numbered_names
+
+_NAME = "the data"
+Parts = tuple[Sequence[Any] | None, int, int, Callable[[int], Any]]
+
+
+def open_memory(data: Any, options: ReadOptions) -> Source:
+    keys, width, rows, column = _parts(data)
+    header = numbered_names(width) if keys is None else tuple(map(str, keys))
+
+    def read(names: Sequence[str]) -> Iterator[Batch]:
+        position = {name: n for n, name in enumerate(source.names)}
+        columns = {name: _cells(column(position[name]), name) for name in names}
+        if rows:
+            yield Batch(columns, range(1, rows + 1))
+
+    source = Source(
+        _NAME, header, read, options, in_memory=True, positional=keys is None
+    )
+    return source
+
+
+def _library(data: Any) -> str:
+    """Which library an object or its base class is from, without importing any."""
+    homes = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
+    return next((name for name in ("pandas", "polars", "scipy") if name in homes), "")
+
+
+def _parts(data: Any) -> Parts:
+    """The column names if there are any, the width, the height, and a column getter."""
+    if isinstance(data, Mapping):
+        return _from_mapping(data)
+    if isinstance(data, np.ndarray):
+        return _from_array(data)
+    library = _library(data)
+    if library == "scipy":
+        raise DlcError("a sparse matrix cannot be read; pass its .toarray()")
+    if library == "polars" and hasattr(data, "collect"):
+        data = data.collect()
+    if library and hasattr(data, "columns"):
+        keys = list(data.columns)
+        return keys, len(keys), len(data), lambda n: data[keys[n]]
+    if library == "pandas" and all(isinstance(key, str) for key in data.index):
+        return _from_mapping(data.to_dict())  # one row of a frame
+    if library:
+        return [data.name or "x0"], 1, len(data), lambda n: data
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pa.ChunkedArray):
+        table = pa.table(data)
+        return table.column_names, table.num_columns, table.num_rows, table.column
+    if not isinstance(data, Iterable) or isinstance(data, bytes):
+        raise DlcError(
+            f"cannot read a table from {type(data).__name__}; pass a path, a frame, "
+            "a dict of columns, a list of dicts or a 2-D array"
+        )
+    rows = list(data)
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        keys = list(dict.fromkeys(key for row in rows for key in row))
+        return keys, len(keys), len(rows), lambda n: [row.get(keys[n]) for row in rows]
+    return _from_array(np.array(rows, object))
+
+
+def _is_column(value: Any) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes)
+
+
+def _from_mapping(data: Mapping[Any, Any]) -> Parts:
+    keys, columns = list(data), list(data.values())
+    if not any(map(_is_column, columns)):
+        return keys, len(keys), 1, lambda n: [columns[n]]
+    lengths = [len(column) if _is_column(column) else 1 for column in columns]
+    for key, column, length in zip(keys, columns, lengths):
+        if length != lengths[0] or not _is_column(column):
+            raise DlcError(
+                f'{_NAME}: column "{key}" has {length} values and "{keys[0]}" has '
+                f"{lengths[0]}; give each column a list with a value for each row"
+            )
+    return keys, len(keys), lengths[0], columns.__getitem__
+
+
+def _from_array(array: np.ndarray) -> Parts:
+    if fields := array.dtype.names:
+        return _from_mapping({name: array[name] for name in fields})
+    if array.ndim == 1 and all(isinstance(cell, str) for cell in array):
+        array = array[:, None]  # texts, one a row
+    if array.ndim != 2:
+        raise DlcError(
+            f"{_NAME}: expected rows of equal length, in 2 dimensions, but the shape "
+            f"is {array.shape}; write a single row as [[...]]"
+        )
+    matrix = np.asarray(array) if isinstance(array, np.matrix) else array
+    return None, array.shape[1], len(array), lambda n: matrix[:, n]
+
+
+def _cells(column: Any, name: str) -> Cells:
+    dtype = getattr(column, "dtype", None)
+    if isinstance(dtype, np.dtype):
+        return _from_numpy(column, name)
+    if isinstance(column, pa.Array | pa.ChunkedArray):
+        return whole(column)
+    try:
+        if hasattr(column, "to_arrow"):
+            return whole(column.to_arrow())
+        if dtype is not None:  # one of pandas' own types
+            return whole(pa.array(getattr(column, "array", column)))
+    except (pa.ArrowException, TypeError):
+        pass  # values of mixed types, which are read one by one
+    return from_values(list(column))
+
+
+def _from_numpy(column: Any, name: str) -> Cells:
+    if type(column).__name__ == "MaskedArray":
+        return from_values(column.tolist())
+    array = np.asarray(getattr(column, "values", column))
+    if array.ndim != 1 or array.dtype.kind == "c":
+        raise DlcError(f'{_NAME}: column "{name}" must hold one plain value a row')
+    if array.dtype.kind in "biuf":
+        return array.astype(array.dtype.newbyteorder("="), copy=False)
+    if array.dtype.kind in "mM":
+        return pa.array(array.astype(f"{array.dtype.kind}8[us]"))
+    if array.dtype.kind in "SU":
+        return from_texts(array.astype(str).tolist())
+    return from_values(array.tolist())

@@ -1,0 +1,24 @@
+"""The texts that people write where a value is missing."""
+
+from dlc.tables.options import ReadOptions
+
+# Among categories only these spellings count: "none", "Na" and "-" are often values.
+_ANYWHERE = frozenset(
+    ("", "NA", "N/A", "n/a", "N/a", "?", "NULL", "null", "NaN", "nan", "<NA>", "\\N")
+    + ("#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
+)
+_AMONG_NUMBERS = frozenset(mark.lower() for mark in _ANYWHERE).union(
+    ("-", "--", "\u2013", "\u2014", ".", "none", "nil", "missing", "unknown", "n.a."),
+    ("-nan", "#nv"),
+)
+
+
+def is_usual_gap(text: str, kind: str) -> bool:
+    text = text.strip()
+    return text in _ANYWHERE if kind == "category" else text.lower() in _AMONG_NUMBERS
+
+
+def is_gap(text: str, kind: str, options: ReadOptions) -> bool:
+    if is_usual_gap(text, kind):
+        return text.strip() not in options.not_missing or not text.strip()
+    return text.strip() in options.missing

@@ -1,0 +1,203 @@
+"""The label column as answers, and the weight and group columns beside it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from dlc.errors import DlcError
+from dlc.rules.ir import Input, Label, Target
+from dlc.rules.values import as_text, is_plain_number
+from dlc.tables.cells import Coded, encode, stored_kind, to_arrow
+from dlc.tables.conforming import ColumnReader
+from dlc.tables.gaps import is_gap
+from dlc.tables.origin import Field, shown
+from dlc.tables.spellings import find_levels, near_form
+from dlc.tables.table import Answers
+
+MAX_LABELS = 1_000
+_FEW_FRACTIONS = 20  # more labels like 2.5 than this are a measurement
+
+
+def too_many_labels(column: Field, count: int, numeric: bool) -> DlcError:
+    what = (
+        "different numbers, and dlc predicts classes, not amounts; group them into a "
+        "few ranges"
+        if numeric
+        else f"different values, too many to be classes (the limit is {MAX_LABELS:,}, "
+        "with most of them repeated); merge some"
+    )
+    return DlcError(
+        f'{column.source.name}: the label "{column.name}" has {count:,} {what}, or '
+        "choose another column with --label"
+    )
+
+
+def check_label_count(column: Field, texts: Sequence[str], rows: int) -> None:
+    """Refuse a label that is a measurement or an identifier."""
+    if len(texts) <= _FEW_FRACTIONS:
+        return
+    some = [text.strip().replace(",", ".") for text in texts[:MAX_LABELS]]
+    numbers = [float(text) for text in some if is_plain_number(text)]
+    numeric = len(numbers) > 0.9 * len(some)
+    fractions = numeric and not all(map(float.is_integer, numbers))
+    if fractions or len(texts) > MAX_LABELS or len(texts) > max(50, 0.9 * rows):
+        raise too_many_labels(column, len(texts), numeric)
+
+
+def _typed(column: Field, names: Sequence[str]) -> list[Label]:
+    """The labels as booleans or integers if they were, or if text cannot say."""
+    cells = column.cells
+    if stored_kind(cells) == "category":
+        cells = cells.dictionary
+    if column.source.untyped or stored_kind(cells) in ("number", "boolean"):
+        forms = [near_form(name) for name in names]
+        if set(forms) <= {"true", "false"}:
+            return [form == "true" for form in forms]
+        digits = [name.partition(".")[0] for name in names]
+        if digits == forms and all(_is_integer(form) for form in forms):
+            return [int(form) for form in forms]
+    return list(names)
+
+
+def _is_integer(text: str) -> bool:
+    return len(text) < 19 and text.isascii() and text.removeprefix("-").isdigit()
+
+
+def learn_answers(column: Field) -> Answers:
+    """The sorted labels and each row's, with the code -1 for a row that has none."""
+    coded = encode(column.cells)
+    if len(coded.texts) > 4 * MAX_LABELS:
+        check_label_count(column, coded.texts, len(coded.codes))
+
+    def both_common(a: int, b: int) -> bool:
+        counts = coded.counts()
+        return len(coded.texts[a].strip()) <= 2 and 5 * counts[b] >= counts[a]
+
+    if stored_kind(column.cells) == "category":
+        used, codes = np.unique(coded.codes, return_inverse=True)
+        coded = Coded(codes, [coded.texts[code] for code in used])
+    levels = find_levels(column, coded, both_common)
+    check_label_count(column, levels.names, len(coded.codes))
+    typed = _typed(column, levels.names)
+    labels = sorted(set(typed))
+    codes = levels.codes
+    if labels != typed:
+        position = {label: n for n, label in enumerate(labels)}
+        codes = np.array([*(position[label] for label in typed), -1], np.int32)[codes]
+    return Answers(column.name, tuple(labels), codes)
+
+
+class LabelReader:
+    """Codes labels by a target's, batch after batch. Unknown ones are added last."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.labels = list(target.labels)
+        self.exact = {as_text(label): n for n, label in enumerate(self.labels)}
+        self.near = {near_form(text): n for text, n in self.exact.items()}
+        if isinstance(self.labels[0], bool):
+            self.near |= {str(int(label)): n for n, label in enumerate(self.labels)}
+
+    def read(self, column: Field) -> Answers:
+        coded = encode(column.cells)
+        codes = [self._code(column, text) for text in coded.texts]
+        labels = tuple(self.labels)
+        return Answers(self.target.name, labels, coded.spread(codes, np.int32))
+
+    def _code(self, column: Field, text: str) -> int:
+        if text in self.exact:
+            return self.exact[text]
+        if is_gap(text, "category", column.source.options):
+            return -1
+        form = near_form(text)
+        if form not in self.near:
+            if len(self.labels) >= len(self.target.labels) + MAX_LABELS:
+                raise too_many_labels(column, len(self.labels), False)
+            column.warn("label", f"the rules do not know the label {shown(text)}")
+            whole = type(self.labels[0]) is int and _is_integer(form)
+            self.near[form] = len(self.labels)
+            self.labels.append(int(form) if whole else text.strip())
+        return self.near[form]
+
+
+def read_topics(
+    column: Field, separator: str, known: Sequence[str] | None = None
+) -> tuple[Answers, ...]:
+    """A yes-or-no answer for each topic: those `known`, or else all that occur."""
+    cells = column.cells
+    if stored_kind(cells) == "other":  # a list of topics in each cell
+        lists = to_arrow(cells).to_pylist()
+        index: dict[str, int] = {}
+        joined = (separator.join(map(as_text, topics or ())) for topics in lists)
+        codes = np.array([index.setdefault(text, len(index)) for text in joined])
+        coded = Coded(codes, list(index))
+    else:
+        coded = encode(cells)
+    holders: dict[str, list[int]] = defaultdict(list)
+    spelled = {near_form(topic): topic for topic in known or ()}
+    exact = set(known or ())
+    for code, text in enumerate(coded.texts):
+        for topic in map(str.strip, text.split(separator)):
+            if "\0" in topic:
+                raise column.error(
+                    coded.first_row(text), text, "holds a NUL; remove it"
+                )
+            if topic in exact:
+                holders[topic].append(code)
+            elif not is_gap(topic, "category", column.source.options):
+                holders[spelled.setdefault(near_form(topic), topic)].append(code)
+    if known is None and len(holders) > MAX_LABELS:
+        raise too_many_labels(column, len(holders), False)
+    if known is not None and (new := sorted(holders.keys() - exact)):
+        column.warn("topic", f"topics with no rules, like {shown(new[0])}, are ignored")
+    answers = []
+    for topic in sorted(holders) if known is None else known:
+        held = np.zeros(len(coded.texts), np.int32)
+        held[holders[topic]] = 1
+        answers.append(Answers(topic, (False, True), held[coded.codes]))
+    return tuple(answers)
+
+
+def read_weights(column: Field) -> np.ndarray:
+    weights = ColumnReader(Input(column.name, "number")).read(column).values
+    wrong = ~(np.isfinite(weights) & (weights >= 0))
+    if wrong.any():
+        row = int(np.argmax(wrong))
+        raise column.error(
+            row, as_text(weights[row]), "is not a weight; use a number, 0 or more"
+        )
+    return weights.astype(float)
+
+
+def read_groups(column: Field) -> np.ndarray:
+    """A number for each group. A row that names none is a group of its own."""
+    coded, options = encode(column.cells), column.source.options
+    index: dict[str, int] = {}
+    numbers = [
+        (
+            -1
+            if is_gap(t, "category", options)
+            else index.setdefault(near_form(t), len(index))
+        )
+        for t in coded.texts
+    ]
+    groups = coded.spread(numbers, np.int64)
+    alone = groups < 0
+    groups[alone] = len(index) + np.arange(np.count_nonzero(alone))
+    return groups
+
+
+def labelled_rows(column: Field, answers: Answers) -> np.ndarray | None:
+    """The rows that have a label, or None if all do. Reports the others."""
+    if answers.codes.min() >= 0:
+        return None
+    numbers = column.batch.numbers_at(np.flatnonzero(answers.codes < 0))
+    listed = ", ".join(map(str, numbers[:20])) + ", ..." * (len(numbers) > 20)
+    plural = "s" * (len(numbers) > 1)
+    column.source.warn(
+        f"{column.source.name}: left out {len(numbers):,} row{plural} with no label in "
+        f'"{column.name}": {column.source.unit}{plural} {listed}',
+        "unlabelled",
+    )
+    return np.flatnonzero(answers.codes >= 0)

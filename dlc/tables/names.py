@@ -1,0 +1,48 @@
+"""Finds columns by name: exactly, or else ignoring case, spacing and brackets."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from dlc.errors import DlcError, suggestion
+from dlc.tables.origin import Source
+
+
+def _key(name: str) -> str:
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\s_.()\[\]]+|-(?=\w)", "", plain)
+
+
+def find_columns(
+    source: Source, wanted: Iterable[str], purpose: str, taken: Collection[str] = ()
+) -> dict[str, str]:
+    """The column for each wanted name. One in `taken` matches only its own name."""
+    present = set(source.names)
+    found = {name: str(name) for name in wanted}
+    absent = [name for name, column in found.items() if column not in present]
+    if not absent:
+        return found
+    alike = defaultdict(list)
+    for column in source.names:
+        if column not in taken:
+            alike[_key(column)].append(column)
+    for name in absent:
+        match alike.pop(_key(str(name)), []):
+            case [column]:
+                found[name] = column
+            case []:
+                raise DlcError(
+                    f'{source.name}: there is no column "{name}" {purpose}'
+                    + suggestion(str(name), source.names)
+                )
+            case [one, other, *_]:
+                raise DlcError(
+                    f'{source.name}: "{name}" could be the column "{one}" or '
+                    f'"{other}"; spell it as the one that is meant'
+                )
+    return found
+
+
+def find_column(source: Source, name: str, purpose: str) -> str:
+    return find_columns(source, [name], purpose)[name]
