@@ -9,9 +9,10 @@ code which gives only the label is held to the same standard.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+from dlc.differential.runner import Row
 from dlc.differential.samples import edge_cells, gap_cells, lookalikes, odd_cells
 from dlc.logic.formula import TRUE
 from dlc.logic.numbers import Grid, doubles_near
@@ -31,26 +32,32 @@ class Coverage:
     overlaps: int = 0  # pairs of adjacent rules that one row matches
 
 
-@dataclass
-class Probes:
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    coverage: Coverage = field(default_factory=Coverage)
+def probe(
+    file: RuleFile, grids: Mapping[str, Grid] = {}, coverage: Coverage | None = None
+) -> list[Row]:
+    """Rows for the used inputs. What they exercise is added to `coverage`.
 
-
-def probe(file: RuleFile, grids: Mapping[str, Grid] = {}) -> Probes:
-    """Rows for the used inputs. `grids` holds numbers to what a narrower type can be."""
-    prober = _Prober(file, grids)
+    `grids` holds numbers to the values of a narrower type.
+    """
+    prober = _Prober(file, grids, coverage or Coverage())
     for target in file.targets:
         prober.walk(only(file, target))
-    return Probes(list(prober.rows.values()), prober.coverage)
+    return distinct(prober.rows)
+
+
+def distinct(rows: Iterable[Row]) -> list[Row]:
+    """Each row once. Their cells are compared as text, which tells 0.0 from -0.0."""
+    return list({repr(list(row.values())): row for row in rows}.values())
 
 
 class _Prober:
-    def __init__(self, file: RuleFile, grids: Mapping[str, Grid]) -> None:
+    def __init__(
+        self, file: RuleFile, grids: Mapping[str, Grid], coverage: Coverage
+    ) -> None:
         self.file, self.grids = file, grids
         self.blank = dict.fromkeys(input.name for input in file.used_inputs)
-        self.rows: dict[str, dict[str, Any]] = {}
-        self.coverage = Coverage()
+        self.rows: list[Row] = []
+        self.coverage = coverage
         self.met: set[object] = set()  # tests, and shapes of test, that have had extras
         self.total = sum(len(target.rules) for target in file.targets)
 
@@ -153,7 +160,7 @@ class _Prober:
 
     def keep(self, row: dict[str, Any] | None) -> bool:
         if row is not None:
-            self.rows.setdefault(repr(list(row.values())), row)  # tells 0.0 from -0.0
+            self.rows.append(row)
         return row is not None
 
 

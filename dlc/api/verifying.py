@@ -1,0 +1,218 @@
+"""Verifying generated code: choose the engines, build the rows, run, and compare."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from dlc.api.emitting import check_options, emit, emit_files
+from dlc.backends.c.numbers import number_format
+from dlc.backends.options import DIALECTS, FORMS, EmitOptions, check_choice
+from dlc.backends.targets import TARGETS
+from dlc.databases import Database, connect, dialect_of
+from dlc.differential import deployed
+from dlc.differential.comparison import expected_answers
+from dlc.differential.engines import EMBEDDED, ENGINES
+from dlc.differential.probes import Coverage, distinct, probe
+from dlc.differential.runner import Row
+from dlc.differential.runners import sql
+from dlc.differential.samples import cell_pools, random_rows
+from dlc.differential.trials import Trial, batches, run_all
+from dlc.differential.verdicts import Verdict, Verification
+from dlc.errors import DlcError
+from dlc.files import PathLike
+from dlc.logic.numbers import Grid
+from dlc.passes import optimize
+from dlc.rules.ir import RuleFile
+from dlc.tables.options import ReadOptions
+
+RANDOM_ROWS = 300
+
+
+def verify(
+    file: RuleFile,
+    data: Any = None,
+    *,
+    target: str | Sequence[str] | None = None,
+    dialect: str | None = None,
+    code: PathLike | None = None,
+    db: str | None = None,
+    table: str | None = None,
+    reading: ReadOptions | None = None,
+    **emit_options: Any,
+) -> Verification:
+    """`emit_options` are those of `dlc emit`: optimize, number_type, scale and so on."""
+    options = EmitOptions(table=table, **emit_options)
+    asked = [target] if isinstance(target, str) else list(target or ())
+    text = None
+    if code is not None:
+        if len(asked) > 1:
+            raise DlcError("--code is one file in one language; give one --target")
+        asked = asked or [deployed.language_of(code)]
+        text = deployed.read_code(code, "sql" if asked[0] in DIALECTS else asked[0])
+        if asked == ["sql"] and not (dialect or db):
+            dialect = sql.dialect_of_code(text) or options.dialect
+    names = _engine_names(asked, dialect, db, options)
+    with ExitStack() as stack:
+        database = stack.enter_context(connect(db)) if db else None
+        result = Verification()
+        if code is None or text is None:
+            fastest = file if options.optimize == "readable" else optimize(file)
+            trials = _emitted(file, fastest, names, options)
+            rows = generated_rows(file, fastest, options, result.coverage)
+        else:
+            trials, rows = _deployed(file, Path(code), text, names[0], options, result)
+        served = [
+            t for t in trials if database and t.engine.dialect == database.dialect
+        ]
+        for trial in served:
+            trial.engine = trial.engine._replace(runner=partial(sql.run_on, database))
+        result.verdicts, result.generated_rows = [t.verdict for t in trials], len(rows)
+        for batch in batches(file, rows):
+            run_all(trials, batch, expected_answers(file, batch))
+        if data is not None:
+            _try_data(file, data, reading or ReadOptions(), trials, result)
+        if database and table is not None:
+            _try_table(database, table, served, result)
+    return result
+
+
+def _engine_names(
+    asked: list[str], dialect: str | None, db: str | None, options: EmitOptions
+) -> list[str]:
+    """With no target named, an option that belongs to one language selects it."""
+    if db and dialect not in (None, dialect_of(db)):
+        raise DlcError(f"--dialect {dialect} is not the language of --db; leave it out")
+    dialect = dialect_of(db) if db else dialect
+    if dialect is not None:
+        check_choice("--dialect", dialect, DIALECTS)
+    if not asked and options.number_type != "double":
+        asked = ["c"]
+    elif not asked:
+        is_sql = dialect or options.table is not None or options.probabilities
+        asked = ["sql"] if is_sql else list(TARGETS)
+    databases = [dialect] if dialect else [n for n in EMBEDDED if ENGINES[n].dialect]
+    names = []
+    for name in asked:
+        check_choice("--target", name, list(TARGETS | ENGINES))
+        names += databases if name == "sql" else [name]
+    if dialect and dialect not in names:
+        raise DlcError(f"{'--db' if db else '--dialect'} needs --target sql; add it")
+    for name in names:  # one run can mix SQL's options with other targets, but not C's
+        shared = replace(options, table=None, probabilities=False)
+        has_sql = any(ENGINES[other].dialect for other in names)
+        check_options(ENGINES[name].target, shared if has_sql else options)
+    return list(dict.fromkeys(names))
+
+
+def _emitted(
+    file: RuleFile, prepared: RuleFile, names: Iterable[str], options: EmitOptions
+) -> list[Trial]:
+    """A trial for each engine, and for SQL one for each shape of statement."""
+    trials, refusals = [], []
+    for name in names:
+        engine = ENGINES[name]
+        shapes = {name: options}
+        if engine.dialect:
+            own = replace(options, dialect=engine.dialect)
+            select = own if own.table else replace(own, table="t", probabilities=True)
+            bare = replace(own, table=None, probabilities=False)
+            shapes = {f"{name} CASE": bare, f"{name} SELECT": select}
+        for title, shape in shapes.items():
+            trials.append(trial := Trial(file, engine, shape, Verdict(title)))
+            try:
+                trial.code = TARGETS[engine.target](prepared, shape)
+            except DlcError as refusal:
+                trial.verdict.not_run = str(refusal)
+                refusals.append(refusal)
+    if len(refusals) == len(trials):
+        raise refusals[0]
+    return trials
+
+
+def _deployed(
+    file: RuleFile,
+    path: Path,
+    code: str,
+    name: str,
+    options: EmitOptions,
+    result: Verification,
+) -> tuple[list[Trial], list[Row]]:
+    engine = ENGINES[name]
+    if engine.dialect:
+        options = deployed.sql_options(
+            code, file, replace(options, dialect=engine.dialect)
+        )
+    strays = deployed.stray_lines(code, _fresh(file, engine.target, options, path))
+    # The file may be in any form, so the rows serve the optimised list too.
+    rows = generated_rows(file, optimize(file), options, result.coverage)
+    if strays:
+        if engine.target == "c":  # elsewhere, reading an absent input is an error
+            file = deployed.using_every_input(file)
+        blank = dict.fromkeys(input.name for input in file.used_inputs)
+        rows = [{**blank, **row} for row in rows]
+        rows += deployed.stray_rows(file, strays, rows, _grids(file, options))
+        result.notes.append(
+            f"{path} is not the text that dlc emits now (lines that differ: "
+            f"{len(strays):,}); rows can miss a test added by hand, so read those lines"
+        )
+    return [Trial(file, engine, options, Verdict(f"{path} on {name}"), code)], rows
+
+
+def _fresh(
+    file: RuleFile, target: str, options: EmitOptions, path: Path
+) -> Iterator[str]:
+    """What dlc emits now, in each form; for C, as a header and as a pair."""
+    for form in sorted(FORMS, key=lambda form: form != options.optimize):
+        shape = replace(options, optimize=form)
+        yield emit(file, target, shape)
+        if target == "c":
+            yield "\n".join(
+                emit_files(file, target, shape, path.with_suffix(".c")).values()
+            )
+
+
+def generated_rows(
+    file: RuleFile, optimised: RuleFile, options: EmitOptions, coverage: Coverage
+) -> list[Row]:
+    """The solver's rows for the list as written and as optimised, then random ones."""
+    grids = _grids(file, options)
+    rows: list[Row] = [*probe(file, grids, coverage)]
+    if [t.rules for t in optimised.targets] != [t.rules for t in file.targets]:
+        blank = dict.fromkeys(input.name for input in file.used_inputs)
+        rows += (blank | row for row in probe(optimised, grids))
+    rows += random_rows(file, Random(0), RANDOM_ROWS, cell_pools(file, grids))
+    return distinct(rows)
+
+
+def _grids(file: RuleFile, options: EmitOptions) -> dict[str, Grid]:
+    if options.number_type == "double":
+        return {}
+    numbers = (input for input in file.inputs if input.kind == "number")
+    return {input.name: number_format(input, options).neighbours for input in numbers}
+
+
+def _try_data(
+    file: RuleFile,
+    data: Any,
+    reading: ReadOptions,
+    trials: Sequence[Trial],
+    result: Verification,
+) -> None:
+    from dlc.differential.user_rows import try_source
+    from dlc.tables.source import open_source
+
+    for trial in trials:
+        trial.file = file
+    with open_source(data, replace(reading, private=True)) as source:
+        try_source(source, file, trials, result)
+
+
+def _try_table(
+    database: Database, table: str, trials: Sequence[Trial], result: Verification
+) -> None:
+    counts = [t.run_on_table(database, table) for t in trials if not t.stopped]
+    result.data_rows = (result.data_rows or 0) + max(counts, default=0)

@@ -1,0 +1,93 @@
+"""`dlc verify`: run the generated code, and compare it with the rules."""
+
+from typing import Annotated
+
+import typer
+
+from dlc.backends.options import DIALECTS
+from dlc.backends.targets import TARGETS
+from dlc.cli.check import DataArgument, DataOption, one_table
+from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
+from dlc.cli.emit import Name, NumberType, Optimize, Scale, default_name, parse_scale
+from dlc.cli.reading import with_read_options
+from dlc.rules.parser import read_file
+from dlc.tables.options import ReadOptions
+
+
+@with_read_options
+def command(
+    model: ModelPath,
+    table_path: DataArgument = None,
+    data: DataOption = None,
+    output: OutputPath = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="|".join(TARGETS),
+            help="Check only this language. May be repeated.",
+        ),
+    ] = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            metavar="|".join(DIALECTS),
+            help="Check SQL on this engine, not on SQLite and DuckDB.",
+        ),
+    ] = None,
+    code: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Check this generated file, not fresh code. It is run, so trust it.",
+        ),
+    ] = None,
+    db: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Check SQL on this database, read-only."),
+    ] = None,
+    table: Annotated[
+        str | None,
+        typer.Option(
+            "--table",
+            metavar="TABLE",
+            help="The table that the SELECT reads. With --db, check its every row.",
+        ),
+    ] = None,
+    probabilities: Annotated[
+        bool,
+        typer.Option("--probabilities", help="SQL: with a column for each label."),
+    ] = False,
+    name: Name = None,
+    optimize: Optimize = "readable",
+    number_type: NumberType = "double",
+    scale: Scale = None,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Run the generated code, and compare its every answer with the rules'.
+
+    By default this runs Python, C, SQLite and DuckDB, on rows built so that each rule
+    fires and each test decides. Rows of DATA are checked too, and are only ever shown by
+    number. The exit status is 0 only if every engine ran and agreed.
+    """
+    from dlc.api.verifying import verify
+
+    data = one_table(table_path, data)
+    output = output_file(output, model, data, code)
+    result = verify(
+        read_file(model),
+        data,
+        target=target,
+        dialect=dialect,
+        code=code,
+        db=db,
+        table=table,
+        reading=reading,
+        probabilities=probabilities,
+        name=default_name(model, code) if name is None else name,
+        optimize=optimize,
+        number_type=number_type,
+        scale=parse_scale(scale),
+    )
+    write_result(str(result), output)
+    raise typer.Exit(0 if result.ok else 1)

@@ -1,0 +1,130 @@
+"""Runs pieces of generated code on batches of rows, and keeps a verdict on each."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TypeVar
+
+from dlc.backends.c.numbers import stored_probability
+from dlc.backends.options import EmitOptions
+from dlc.databases import Database
+from dlc.differential.comparison import expected_answers, mismatches
+from dlc.differential.engines import Engine
+from dlc.differential.runner import Answer, Answers, NotRun, Row, RunFailed
+from dlc.differential.runners import sql
+from dlc.differential.verdicts import Verdict
+from dlc.errors import DlcError
+from dlc.progress import advance
+from dlc.rules.ir import RuleFile
+
+Item = TypeVar("Item")
+
+BATCH_CELLS = 1_000_000  # inputs and answers held at once
+
+
+def batches(file: RuleFile, rows: Iterable[Item]) -> Iterator[list[Item]]:
+    size = max(BATCH_CELLS // (len(file.used_inputs) + len(file.targets) + 4), 1)
+    stream = iter(rows)
+    while batch := list(islice(stream, size)):
+        yield batch
+
+
+@dataclass
+class Trial:
+    """One piece of code on one engine."""
+
+    file: RuleFile
+    engine: Engine
+    options: EmitOptions
+    verdict: Verdict
+    code: str = field(default="", repr=False)
+
+    @property
+    def stopped(self) -> bool:
+        return self.verdict.not_run is not None or self.verdict.error is not None
+
+    def run(
+        self, rows: Sequence[Row], expected: Answers, numbers: Sequence[int] = ()
+    ) -> None:
+        """`numbers` marks the rows as the user's, to be reported by number alone."""
+        if self.stopped:
+            return
+        if dialect := self.engine.dialect:
+            held = [
+                i for i, row in enumerate(rows) if sql.can_hold(dialect, self.file, row)
+            ]
+            self.verdict.skipped += len(rows) - len(held)
+            rows, expected = [rows[i] for i in held], [expected[i] for i in held]
+            numbers = numbers and [numbers[i] for i in held]
+        try:
+            if rows:
+                places = [f"data row {number:,}" for number in numbers]
+                self._compare(expected, self._answers(rows), places or rows)
+        except NotRun as reason:
+            self.verdict.not_run = str(reason)
+        except RunFailed as error:
+            self.verdict.error = str(error)
+            if numbers:  # the engine's own message may quote the row
+                number = numbers[self._first_to_fail(rows)]
+                self.verdict.error = f"the code raised an error on data row {number:,}"
+
+    def run_on_table(self, database: Database, table: str) -> int:
+        """Check every row of a real table where it lies, and return how many were."""
+        done = 0
+        scored = sql.score_table(database, table, self.code, self.file, self.options)
+        try:
+            for rows, got in scored:
+                try:
+                    expected = expected_answers(self.file, rows)
+                except (DlcError, TypeError):
+                    raise RunFailed("a cell is not of its input's type") from None
+                places = [f"table row {done + n:,}" for n in range(1, len(rows) + 1)]
+                self._compare(expected, got, places)
+                done += len(rows)
+        except RunFailed as error:
+            cause = re.split("[\"'`]", str(error))[0]  # what is quoted may be a cell
+            self.verdict.error = f"stopped after {done:,} rows of the table: {cause}"
+        return done
+
+    def _answers(self, rows: Sequence[Row]) -> Answers:
+        return self.engine.runner(self.code, self.file, self.options, rows)
+
+    def _compare(
+        self, expected: Answers, got: Answers, places: Sequence[Row | str]
+    ) -> None:
+        if self.options.number_type != "double":
+            stored = {a: self._as_stored(a) for row in set(expected) for a in row}
+            expected = [tuple(stored[answer] for answer in row) for row in expected]
+        for mismatch in mismatches(self.file, expected, got):
+            self.verdict.record(mismatch, places[mismatch.row], self.file.multilabel)
+        self.verdict.rows += len(expected)
+
+    def _as_stored(self, answer: Answer) -> Answer:
+        if answer.probabilities is None:
+            return answer
+        kind = self.options.number_type
+        rounded = tuple(stored_probability(p, kind) for p in answer.probabilities)
+        return answer._replace(probabilities=rounded)
+
+    def _first_to_fail(self, rows: Sequence[Row]) -> int:
+        low, high = 0, len(rows)
+        while high - low > 1:
+            middle = (low + high) // 2
+            try:
+                self._answers(rows[low:middle])
+                low = middle
+            except RunFailed:
+                high = middle
+        return low
+
+
+def run_all(
+    trials: Sequence[Trial],
+    rows: Sequence[Row],
+    expected: Answers,
+    numbers: Sequence[int] = (),
+) -> None:
+    for done, trial in enumerate(trials, 1):
+        trial.run(rows, expected, numbers)
+        advance("running the code", done, len(trials))
