@@ -6,9 +6,12 @@ chain (chain.py), bit masks for speed (masks.py) or a table for size (program.py
 
 from typing import Any
 
+from dlc.backends.c.categories import codes
 from dlc.backends.c.chain import chain
 from dlc.backends.c.conditions import Speller
+from dlc.backends.c.masks import masks
 from dlc.backends.c.numbers import check_numbers
+from dlc.backends.c.program import program
 from dlc.backends.c.results import results
 from dlc.backends.c.syntax import character, comment, initialised, string
 from dlc.backends.c.unit import Unit
@@ -20,6 +23,7 @@ from dlc.rules.ir import Input, RuleFile
 from dlc.rules.printer import format_input, format_number, format_string
 from dlc.rules.words import folds_into
 
+_FORMS = {"speed": masks, "size": program}
 _FIELD_TYPES = {"category": "const char *", "text": "const char *", "boolean": "int "}
 
 
@@ -48,7 +52,9 @@ def _parts(unit: Unit) -> dict[str, Any]:
     check_numbers(file, unit.options)
     outcome = results(unit)
     speller = Speller(unit)
-    body, many, codes = chain(unit, speller), None, None
+    coding = codes(unit, speller) if unit.coded else None
+    tabled = _FORMS[form](unit, speller) if form in _FORMS else None
+    body = tabled or chain(unit, speller)
     words = scanner(unit) if unit.patterns else None
     numbers = [
         unit.field(input.name) for input in file.inputs if input.kind == "number"
@@ -64,16 +70,18 @@ def _parts(unit: Unit) -> dict[str, Any]:
         "fields": [_field(unit, input) for input in file.inputs],
         "flags": numbers if unit.number.integral else [],
         "floating": not unit.number.integral
+        and not (form == "size" and tabled)
         and any(input.kind == "number" for input in file.used_inputs),
-        "overlaps": speller.overlaps,
         "results": outcome,
         "initialised": initialised,
         "parameters": unit.parameters,
-        "codes": codes,
+        "codes": coding,
         "words": words,
         "texts": [unit.field(i.name) for i in file.used_inputs if i.kind == "text"],
         "body": body,
-        "many": many,
+        "blocks": form == "speed" and tabled is not None,
+        "overlaps": speller.overlaps,
+        "includes": sorted(name for name in unit.helpers if name.endswith(".h")),
         "helpers": _helpers(unit),
         "definitions": unit.definitions,
         "long_strings": [

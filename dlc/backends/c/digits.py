@@ -1,0 +1,109 @@
+"""Computes, without a branch, which region of an input a row lies in: its digit.
+
+A category's digit is its code. Any other input's is a weighted count of comparisons that
+hold, or for many thresholds the end of a binary search. Missing is always digit 0.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dlc.backends.c.conditions import Speller
+from dlc.backends.c.syntax import INDENT, initialised
+from dlc.backends.c.unit import Unit
+from dlc.backends.regions import MISSING
+from dlc.rules.ir import Compare, Input, Missing, Test, Truth
+
+# Past these numbers of thresholds, a search is faster than counting.
+_COUNTED_IN_A_ROW = 3
+_COUNTED_IN_A_BLOCK = 15
+
+
+@dataclass(frozen=True)
+class Digit:
+    input: Input
+    regions: Sequence[int]  # for each digit, a region that it stands for
+    scalar: str  # the digit of the row `x`
+    # Where a loop over a column can compute it: (operator, literal, weight) to sum.
+    terms: Sequence[tuple[str, str, int]] = ()
+
+
+def digit(unit: Unit, speller: Speller, input: Input, alive: Sequence[int]) -> Digit:
+    """`alive` has, for each region, the rules that the input does not rule out there."""
+    if input.kind == "category":
+        return Digit(input, range(len(alive)), f"codes->{unit.field(input.name)}")
+    rising: list[Test] = [Truth(input.name, True)]
+    falling: list[Test] = [Truth(input.name, False)]
+    if input.kind == "number":
+        cuts = unit.regions.cuts[input.name]
+        rising = [Compare(input.name, ">" if low else ">=", t) for t, low in cuts]
+        falling = [Compare(input.name, "<=" if low else "<", t) for t, low in cuts]
+    above = list(range(2, len(alive)))
+    if not rising:
+        weighted, regions = [(Missing(input.name, True), 1)], [MISSING, 1]
+    elif alive[MISSING] == alive[-1] and len(rising) <= _COUNTED_IN_A_ROW:
+        weighted, regions = [(test, 1) for test in falling], [*reversed(above), 1]
+    else:
+        weighted, regions = [(test, 1) for test in rising], [MISSING, *above]
+        if alive[MISSING] != alive[1]:
+            weighted.append((falling[0], len(regions)))
+            regions.append(1)
+    return _counted(unit, speller, input, weighted, regions)
+
+
+def _counted(
+    unit: Unit,
+    speller: Speller,
+    input: Input,
+    weighted: Sequence[tuple[Test, int]],
+    regions: Sequence[int],
+) -> Digit:
+    summands = [
+        f"({' && '.join(speller.test(test))})" + (f" * {weight}" if weight > 1 else "")
+        for test, weight in weighted
+    ]
+    format = unit.formats[input.name]
+    compares = [
+        (test, weight) for test, weight in weighted if isinstance(test, Compare)
+    ]
+    moved = [(*format.moved(t.operator, t.threshold), weight) for t, weight in compares]
+    splits = [
+        format.last_below(t.operator, t.threshold)
+        for t, _ in compares
+        if ">" in t.operator
+    ]
+    plain = not any(map(format.is_tiny, [*splits, *(key for _, key, _ in moved)]))
+    if not plain or not compares or speller.gap_keys(input):
+        return Digit(input, regions, " + ".join(summands))
+    if len(splits) > _COUNTED_IN_A_ROW and splits[0] >= format.lowest:
+        search = _search(unit, input, splits)
+        if format.integral:
+            search = f"({speller.known(input)} ? {search} : 0)"
+        summands[: len(splits)] = [search]
+    terms = [(operator, format.literal(key), weight) for operator, key, weight in moved]
+    return Digit(
+        input,
+        regions,
+        " + ".join(summands),
+        terms if len(splits) <= _COUNTED_IN_A_BLOCK else (),
+    )
+
+
+def _search(unit: Unit, input: Input, splits: Sequence[int]) -> str:
+    """Defines a function that counts the splits below a value, and returns its call."""
+    format, field = unit.formats[input.name], unit.field(input.name)
+    table = initialised(
+        f"static const {format.c_type} splits[]", map(format.literal, splits)
+    )
+    lines = [
+        f"static inline size_t {unit.prefix}_rank_{field}({format.c_type} value) {{",
+        INDENT + table.replace("\n", f"\n{INDENT}"),
+        f"{INDENT}size_t rank = 0;",
+    ]
+    left = len(splits) + 1  # the ranks that are still possible, from `rank` up
+    while left > 1:
+        half = left // 2
+        step = f"(size_t)(value > splits[rank + {half - 1}]) * {half}"
+        lines.append(f"{INDENT}rank += {step};")
+        left -= half
+    unit.definitions.append("\n".join([*lines, f"{INDENT}return rank;", "}"]))
+    return f"{unit.prefix}_rank_{field}(x->{field})"
