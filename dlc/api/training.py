@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from dlc.api import keeping, spark
+from dlc.api import keeping
 from dlc.api.fitting import Recipe, finish, learn_rules
 from dlc.api.keywords import split_options
 from dlc.api.model import Model, load
@@ -59,7 +59,9 @@ def train_file(
     elif kept and roles.label is None:
         roles = replace(roles, label=kept.targets[0].name)
     frame, sample_roles = None, roles
-    if spark.is_spark_frame(data):
+    if type(data).__module__.startswith("pyspark."):
+        from dlc.api import spark
+
         frame = data
         data, weight = spark.sample_frame(frame, roles, seed)
         sample_roles = replace(roles, weight=weight)

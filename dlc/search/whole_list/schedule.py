@@ -28,8 +28,8 @@ from dlc.search.whole_list.state import (
 
 SHARPNESS = 0.5
 NAMING = 0.8
-LUCK = 0.8
-C0 = 20
+LUCK = 1.1
+C0 = 10
 MIXING = 0.3
 HEAT = 0.4
 SAMPLE = 300
@@ -40,6 +40,14 @@ CROUNDS = 4
 HOT = 3
 CHOT = 4
 LIMITED_SHARPNESS = 0.5
+HOPEFUL_ROWS = 3000
+HROUNDS = 5
+HOPE = 1.0
+HHOT = 1.5
+TOLERANCE = 0.005
+N0 = 0
+EP = 0
+KP = 0.25
 MAX_RULES = 2000
 UNLIMITED = 2**62
 
@@ -82,21 +90,44 @@ class Search:
 
     def run(self, limits: Limits, starts: int, melts: int) -> Found:
         free = Limits(length=limits.length)
-        best = self.descend(self.empty(), free, HOT, ROUNDS)
+        best = self.converge(self.descend(self.empty(), free, HOT, ROUNDS), free, limits)
         for step in range(1, starts + melts):
             if not best.within(limits):
                 break
             progress.advance("searching", step, starts + melts)
-            if step < starts:
-                best = self.better(best, self.descend(self.empty(), free, HOT, ROUNDS))
+            if step >= starts:
+                found = self.descend(_copied(best), free, CHOT, CROUNDS)
+            elif step == 1 and len(self.data.classes) < HOPEFUL_ROWS:
+                found = self.hopeful_start(free)
             else:
-                best = self.better(
-                    best, self.descend(_copied(best), free, CHOT, CROUNDS)
-                )
+                found = self.descend(self.empty(), free, HOT, ROUNDS)
+            best = self.better(best, self.converge(found, free, limits))
         if not best.within(limits):
             best = self.squeeze(best, limits, 2 * (starts + melts))
         progress.advance("searching", 1, 1)
         return best
+
+    def hopeful_start(self, limits: Limits) -> Found:
+        """Search as if the data were clean, and then charge the true price.
+
+        A concept that no short list approximates looks like noise until it is learned.
+        """
+        found = self.empty()
+        for _ in range(HROUNDS):
+            markup = HOPE * self.naming_price() / self.price(found)
+            found = self.round(found, limits, min(markup, 1.0), HEAT)
+        return self.descend(self.converge(found, limits, limits), limits, HHOT, CROUNDS)
+
+    def converge(self, found: Found, limits: Limits, goal: Limits) -> Found:
+        """Go on while a round still makes a real difference, as it does on long lists."""
+        while found.within(goal):
+            before, price = found, self.price(found)
+            found = self.round(found, limits, 1.0, HEAT / 50)
+            extra = price * (found.conditions - before.conditions)
+            objective = found.loss + price * found.conditions
+            if before.loss - found.loss - extra <= TOLERANCE * objective:
+                break
+        return found
 
     def squeeze(self, found: Found, limits: Limits, tries: int) -> Found:
         """The best list within limits that `found` breaks.
@@ -165,9 +196,12 @@ class Search:
         )
         return self.measured(draft)
 
+    def naming_price(self) -> float:
+        return self.sharpness * NAMING * (math.log(len(self.data.spans) + 1) - N0)
+
     def price(self, found: Found) -> float:
-        naming = self.sharpness * NAMING * math.log(len(self.data.spans) + 1)
-        luck = LUCK * math.sqrt(found.errors / (found.conditions + C0))
+        naming = self.naming_price()
+        luck = LUCK * math.sqrt(found.errors / (found.conditions + C0)) * (found.errors/len(self.data.classes)/.15+1e-9)**EP / max(len(self.data.prior)-1,1)**KP
         # A handful of rows is a worked example, which should be fitted.
         return self.thrift * min(naming + luck, len(self.data.classes) / 16)
 
