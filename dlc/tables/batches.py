@@ -80,6 +80,15 @@ def _label_column(source: Source, file: RuleFile, roles: Roles) -> str:
     return free[-1]
 
 
+def has_label_column(source: Source, file: RuleFile) -> bool:
+    """Whether `read_datasets` finds the true labels without being told where."""
+    try:
+        _label_column(source, file, Roles())
+    except DlcError:
+        return False
+    return True
+
+
 def read_datasets(
     source: Source, file: RuleFile, roles: Roles | None = None
 ) -> Iterator[Dataset]:

@@ -15,7 +15,7 @@ from dlc.tables.cells import encode, stored_kind, stored_numbers
 from dlc.tables.gaps import is_gap
 from dlc.tables.notation import CURRENCIES
 from dlc.tables.numbers import Numbers, odd_cell_error, parse_numbers, without_marked
-from dlc.tables.origin import Field, shown
+from dlc.tables.origin import Field
 from dlc.tables.spellings import near_form, without_stop
 from dlc.tables.table import Column
 
@@ -106,8 +106,8 @@ class ColumnReader:
     def _undeclared_gap(self, column: Field, text: str) -> None:
         column.warn(
             "gap",
-            f"{shown(text)} is read as missing; generated code needs "
-            f"`missing {shown(text)}` on the input's line to do the same",
+            f"{column.shown(text)} is read as missing; generated code needs "
+            "it after `missing` on the input's line to do the same",
         )
 
     def _boolean(self, column: Field, text: str) -> int | None:
@@ -136,7 +136,7 @@ class ColumnReader:
             enough = compared_form(loosely, text) == compared_form(loosely, meant)
             column.warn(
                 "spelling",
-                f"{shown(text)} is read as {shown(meant)}; generated code needs "
+                f"{column.shown(text)} is read as {column.shown(meant)}; generated code needs "
                 + ("`loose` on the input's line" if enough else "the same spelling")
                 + " to do the same",
             )
@@ -144,7 +144,7 @@ class ColumnReader:
         if similar := self.near.get(without_stop(near)):
             column.warn(
                 "stop",
-                f"{shown(text)} is not read as {shown(similar)}; if they are one "
+                f"{column.shown(text)} is not read as {column.shown(similar)}; if they are one "
                 "value, spell them alike",
             )
         return text.strip(" ") if self.input.spelling == "loose" else text

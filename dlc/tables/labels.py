@@ -11,7 +11,7 @@ from dlc.rules.values import as_text, is_plain_number
 from dlc.tables.cells import Coded, encode, stored_kind, to_arrow
 from dlc.tables.conforming import ColumnReader
 from dlc.tables.gaps import is_gap
-from dlc.tables.origin import Field, shown
+from dlc.tables.origin import Field
 from dlc.tables.spellings import find_levels, near_form
 from dlc.tables.table import Answers
 
@@ -114,7 +114,9 @@ class LabelReader:
         if form not in self.near:
             if len(self.labels) >= len(self.target.labels) + MAX_LABELS:
                 raise too_many_labels(column, len(self.labels), False)
-            column.warn("label", f"the rules do not know the label {shown(text)}")
+            column.warn(
+                "label", f"the rules do not know the label {column.shown(text)}"
+            )
             whole = type(self.labels[0]) is int and _is_integer(form)
             self.near[form] = len(self.labels)
             self.labels.append(int(form) if whole else text.strip())
@@ -150,7 +152,9 @@ def read_topics(
     if known is None and len(holders) > MAX_LABELS:
         raise too_many_labels(column, len(holders), False)
     if known is not None and (new := sorted(holders.keys() - exact)):
-        column.warn("topic", f"topics with no rules, like {shown(new[0])}, are ignored")
+        column.warn(
+            "topic", f"topics with no rules, like {column.shown(new[0])}, are ignored"
+        )
     answers = []
     for topic in sorted(holders) if known is None else known:
         held = np.zeros(len(coded.texts), np.int32)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 CURRENCIES = "$€£¥₹₩₽₺₪฿"
+POINT_OR_THOUSANDS = r"^ *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *$"
 _WRITTEN = re.compile(
     rf"(?P<sign>[+-]?)(?P<before>[{CURRENCIES}]?) ?(?P<inner>-?)"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<power>[eE][+-]?[0-9]+)?"

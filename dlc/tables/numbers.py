@@ -16,10 +16,8 @@ from dlc.errors import DlcError
 from dlc.rules.values import PLAIN_NUMBER, is_plain_number
 from dlc.tables.cells import as_texts, encode, is_text, matching, take, to_numpy
 from dlc.tables.gaps import is_gap
-from dlc.tables.notation import Written, read_number
+from dlc.tables.notation import POINT_OR_THOUSANDS, Written, read_number
 from dlc.tables.origin import Field
-
-_POINT_OR_THOUSANDS = r"^ *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *$"
 
 
 @dataclass
@@ -44,7 +42,7 @@ def parse_numbers(column: Field, marks: tuple[str, ...] = ()) -> Numbers:
     if source.options.decimal == ",":
         plain = plain & ~matching(texts, r"\.")
     elif not trust_points or matching(texts, ",").any():
-        plain = plain & ~matching(texts, _POINT_OR_THOUSANDS)
+        plain = plain & ~matching(texts, POINT_OR_THOUSANDS)
     result = Numbers(np.full(len(texts), np.nan))
     easy = take(texts, np.flatnonzero(plain))
     result.values[plain] = to_numpy(pc.ascii_trim(easy, " ").cast(pa.float64()))
@@ -94,11 +92,11 @@ def _read_others(
         values[text] = number.readings[guess]
         doubtful = "," in text or source.delimiter == ";"
         if number.ambiguous and doubtful and not decimal and not result.doubt:
-            point, comma = number.readings.values()
             result.doubt = column.error(
                 coded.first_row(text),
                 text,
-                f"could be {point:g} or {comma:g}; pass --decimal . or --decimal ,",
+                "could have a decimal mark or a thousands separator; name the "
+                "decimal mark, with --decimal . or --decimal ,",
             )
         if not is_plain_number(text.strip(" ")) or number.ambiguous and guess == ",":
             result.local = result.local or text

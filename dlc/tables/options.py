@@ -34,6 +34,7 @@ class ReadOptions:
     not_missing: tuple[str, ...] = ()  # usual gap marks that are real values here
     db: str | None = field(default=None, repr=False)  # may hold a password
     table: str | None = None
+    private: bool = False  # messages give a cell's place, but never quote it
 
     def __post_init__(self) -> None:
         _as_tuple(self, "missing", "not_missing")
@@ -52,6 +53,11 @@ class ReadOptions:
             raise DlcError("--header takes a line number, or 0 if there is no header")
         if (self.db is None) != (self.table is None):
             raise DlcError("--db and --table go together: give the URL and the table")
+
+    @property
+    def database_file(self) -> str | None:
+        """The file that `db` names, if any: an input, which no output may replace."""
+        return (self.db or "").partition(":///")[2] or None
 
 
 @dataclass(frozen=True)

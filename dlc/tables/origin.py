@@ -89,9 +89,12 @@ class Field:
         alone = Batch({self.name: self.cells}, self.batch.numbers)
         return replace(self, batch=alone.take(rows))
 
+    def shown(self, text: str) -> str:
+        return "a cell" if self.source.options.private else shown(text)
+
     def error(self, row: int, text: str, problem: str) -> DlcError:
         place = self.source.place(self.batch.numbers[row])
-        return DlcError(f'{place}: column "{self.name}": {shown(text)} {problem}')
+        return DlcError(f'{place}: column "{self.name}": {self.shown(text)} {problem}')
 
     def warn(self, topic: str, message: str) -> None:
         self.source.warn(f'column "{self.name}": {message}', f"{topic} {self.name}")

@@ -40,32 +40,42 @@ def reason_to_leave_out(column: Column, leading: bool) -> str | None:
 
 
 class Giveaways:
-    """Finds an input that by itself tells the label of (all but) every row."""
+    """Finds an input that by itself tells the label of all but a very few rows."""
 
     def __init__(self, labels: np.ndarray, classes: int) -> None:
-        self.labels, self.classes = labels, classes
-        self.steps = [1 + len(labels) // rows for rows in (_GLANCE, 50_000)]
-        rarer = len(labels) - np.bincount(labels).max()
-        self.possible = rarer >= 10 and classes <= len(labels) // 10
-        self.tolerance = 0.01 * rarer / len(labels)  # 1% of always guessing's errors
+        self.classes = classes
+        steps = dict.fromkeys(1 + len(labels) // rows for rows in (_GLANCE, 50_000))
+        self.samples = [(step, labels[::step].astype(np.intp)) for step in steps]
+        most = self.samples[-1][1]
+        rarer = len(most) - np.bincount(most).max()
+        self.possible = rarer >= 10 and classes <= len(most) // 10
+        self.allowed = rarer / len(most) / 100  # 1% of the errors of always guessing
 
     def found_in(self, column: Column) -> bool:
-        if not self.possible or column.input.kind == "text":
+        kind, rows = column.input.kind, len(self.samples[-1][1])
+        if not self.possible or kind == "text" or 5 * len(column.levels) > rows:
             return False
-        if 5 * len(column.levels) > len(self.labels):
-            return False
-        return all(self._fits(column, step) for step in self.steps)
+        errors = self._range_errors if kind == "number" else self._value_errors
+        return all(
+            errors(column.values[::step], labels)
+            <= self.allowed * len(labels) + (len(labels) < rows)
+            for step, labels in self.samples
+        )
 
-    def _fits(self, column: Column, step: int) -> bool:
-        values, labels = column.values[::step], self.labels[::step]
-        allowed = self.tolerance * len(values) + (step == self.steps[0] > 1)
-        order = values.argsort(kind="stable")
+    def _value_errors(self, codes: np.ndarray, labels: np.ndarray) -> int:
+        """The rows that are wrong if each code is given its commonest label."""
+        counts = np.bincount((codes + np.intp(1)) * self.classes + labels)
+        starts = np.arange(0, len(counts), self.classes)
+        return len(labels) - int(np.maximum.reduceat(counts, starts).sum())
+
+    def _range_errors(self, values: np.ndarray, labels: np.ndarray) -> int:
+        """The same, if each label is given about one range of the numbers."""
+        order = values.argsort()
         values, labels = values[order], labels[order]
         changes = labels[1:] != labels[:-1]
-        if column.input.kind == "number":
-            if np.count_nonzero(changes) >= self.classes + 2 * allowed:
-                return False
-            changes &= (values[1:] == values[:-1]) | np.isnan(values[:-1])
-        else:
-            changes &= values[1:] == values[:-1]
-        return bool(np.count_nonzero(changes) <= 2 * allowed)
+        stray = (np.count_nonzero(changes) - self.classes + 2) // 2
+        if stray > self.allowed * len(labels) + 1:
+            return int(stray)
+        runs = np.concatenate([[0], np.cumsum(changes)])
+        ties = runs[np.searchsorted(values, values)]  # equal numbers share a run
+        return max(int(stray), self._value_errors(ties, labels))

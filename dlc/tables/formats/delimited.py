@@ -20,9 +20,16 @@ import pyarrow.csv
 
 from dlc.errors import DlcError
 from dlc.tables.cells import from_texts, matching, whole
-from dlc.tables.formats.layout import HEAD_ROWS, Row, find_layout, is_remark, is_totals
+from dlc.tables.formats.layout import (
+    HEAD_ROWS,
+    Row,
+    find_layout,
+    is_remark,
+    is_totals,
+    may_be_totals,
+)
 from dlc.tables.formats.streams import Stored
-from dlc.tables.notation import evident_decimal, read_number
+from dlc.tables.notation import evident_decimal
 from dlc.tables.options import ReadOptions
 from dlc.tables.origin import Batch, Source
 
@@ -159,9 +166,8 @@ class _Blocks:
 
     def _may_end_oddly(self, block: str) -> bool:
         """Whether the last line could be bare delimiters or totals."""
-        last = block[block.rfind("\n", 0, -1) + 1 :]
-        [row] = self.dialect.sample([last])
-        return sum(read_number(row.at(c)) is None for c in row.filled) <= 1
+        *above, last = self.dialect.sample(block.rsplit("\n", 21)[-21:-1])
+        return not last.filled or may_be_totals(last, above)
 
     def _parse_regular(self, block: str) -> Batch | None:
         if "\r" in block:

@@ -145,32 +145,49 @@ def find_layout(head: Sequence[Row], header: int | None, name: str) -> Layout:
     return Layout(tuple(cell.strip() for cell in names.cells), first, skipped)
 
 
+def _size(row: Row, column: int) -> float:
+    number = read_number(row.at(column))
+    return number.likeliest if number else 0.0
+
+
+def _word_and_figures(row: Row) -> tuple[str, list[int]]:
+    """A row's one word and its columns of numbers; no columns if it has more words."""
+    figures = [c for c in row.filled if _is_number(row.at(c))]
+    words = [row.at(c) for c in set(row.filled) - set(figures)]
+    return "".join(words).casefold().rstrip(": "), figures * (len(words) <= 1)
+
+
+def _towers(row: Row, above: Sequence[Row], column: int) -> bool:
+    """Whether a number is larger than those just above it, as their sum would be."""
+    size = abs(_size(row, column))
+    return all(size > abs(_size(other, column)) for other in above[-20:])
+
+
+def may_be_totals(row: Row, above: Sequence[Row]) -> bool:
+    """A quick look that needs only the last few rows, and misses no row of totals."""
+    word, figures = _word_and_figures(row)
+    if _TOTAL.fullmatch(word) or _AVERAGE.fullmatch(word):
+        return bool(figures)
+    return bool(figures) and all(_towers(row, above, column) for column in figures)
+
+
 def is_totals(row: Row, above: Sequence[Row], complete: bool) -> bool:
     """Whether a last row sums up those `above` it, which may be all of them or some."""
-    words = [c for c in row.filled if not _is_number(row.at(c))]
-    figures = [c for c in row.filled if c not in words]
-    if len(words) > 1 or not figures or len(above) < 3:
+    if len(above) < 3 or not may_be_totals(row, above):
         return False
-    if any(r.at(c) == row.at(c) for c in words for r in above):
+    word, figures = _word_and_figures(row)
+    if set(_recurring(row, above[-HEAD_ROWS:])) - set(figures):
         return False
-    word = row.at(words[0]).casefold().rstrip(": ") if words else ""
+    total = bool(_TOTAL.fullmatch(word))
     blanks = any(not row.at(c) and above[-1].at(c) for c in range(len(row.cells)))
-    if blanks and (_TOTAL.fullmatch(word) or _AVERAGE.fullmatch(word)):
+    if total and (blanks or not complete):
         return True
-    if _TOTAL.fullmatch(word) and not complete:
-        return True
-    sums = (_adds_up(row, above, column) for column in figures)
-    if _TOTAL.fullmatch(word):
+    if _AVERAGE.fullmatch(word):  # also a common rating, so it must lead its row
+        return blanks and row.filled[0] not in figures and len(above) >= 10
+    sums = (
+        math.isclose(_size(row, c), sum(_size(r, c) for r in above), rel_tol=1e-4)
+        for c in figures
+    )
+    if total:
         return any(sums)
     return complete and len(above) >= 10 and (blanks or len(figures) > 1) and all(sums)
-
-
-def _adds_up(row: Row, above: Sequence[Row], column: int) -> bool:
-    def size(row: Row) -> float:
-        number = read_number(row.at(column))
-        return number.likeliest if number else 0.0
-
-    total = size(row)
-    if abs(total) <= max(abs(size(r)) for r in above[-HEAD_ROWS:]):
-        return False
-    return math.isclose(total, sum(map(size, above)), rel_tol=1e-4)

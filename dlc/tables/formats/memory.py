@@ -91,7 +91,9 @@ def _from_mapping(data: Mapping[Any, Any]) -> Parts:
 def _from_array(array: np.ndarray) -> Parts:
     if fields := array.dtype.names:
         return _from_mapping({name: array[name] for name in fields})
-    if array.ndim == 1 and all(isinstance(cell, str) for cell in array):
+    if array.shape == (0,):
+        array = array.reshape(0, 0)
+    elif array.ndim == 1 and all(isinstance(cell, str) for cell in array):
         array = array[:, None]  # texts, one a row
     if array.ndim != 2:
         raise DlcError(

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -73,23 +73,24 @@ def stored_file(path: str, encoding: str) -> Iterator[Stored]:
         raise DlcError(
             f'there is no encoding "{encoding}"; try utf-8, cp1252 or utf-16'
         ) from error
-    if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
-        raise DlcError("nothing is piped to standard input; name a file in place of -")
-    with ExitStack() as stack:
-        try:
-            stream = (
-                sys.stdin.buffer if path == "-" else open(path, "rb")
-            )  # noqa: SIM115
-        except FileNotFoundError as error:
-            raise DlcError(f"{path}: there is no such file; check the path") from error
-        except OSError as error:
-            raise DlcError(f"{path}: cannot read: {error.strerror}") from error
-        if path != "-":
-            stack.enter_context(stream)
-            if os.path.isfile(path):
-                yield Stored(path, Path(path), encoding)
-                return
+    with _open(path) as stream, ExitStack() as stack:
+        if path != "-" and os.path.isfile(path):
+            yield Stored(path, Path(path), encoding)
+            return
         copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "table"
         with copy.open("wb") as scratch:
             shutil.copyfileobj(stream, scratch)
         yield Stored("standard input" if path == "-" else path, copy, encoding)
+
+
+def _open(path: str) -> AbstractContextManager[IO[bytes]]:
+    if path == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise DlcError("nothing is piped to standard input; name a file, not -")
+        return nullcontext(sys.stdin.buffer)
+    try:
+        return open(path, "rb")
+    except FileNotFoundError as error:
+        raise DlcError(f"{path}: there is no such file; check the path") from error
+    except OSError as error:
+        raise DlcError(f"{path}: cannot read: {error.strerror}") from error

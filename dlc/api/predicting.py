@@ -1,0 +1,131 @@
+"""`dlc predict`: streams a table through the rules, adding each row's answer to it."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import IO, Any
+
+import numpy as np
+
+from dlc import progress
+from dlc.rules.ir import RuleFile, Target
+from dlc.rules.values import as_text
+from dlc.scoring import results
+from dlc.scoring.batch import fired_rules
+from dlc.scoring.explaining import explanations
+from dlc.tables.batches import TableReader
+from dlc.tables.cells import Cells, from_texts, to_arrow
+from dlc.tables.options import ReadOptions
+from dlc.tables.origin import Batch
+from dlc.tables.source import open_source
+from dlc.tables.writing import Added, Choices, open_writer
+
+_ADDED_CELLS = 1_000_000  # cells, or failed rules in explanations, made at one time
+
+
+class _Answers:
+    """The columns that are added. For topics, each cell lists those that apply."""
+
+    def __init__(self, file: RuleFile, probabilities: bool) -> None:
+        self.file = file
+        self.names = ["prediction", "probability", "rule"]
+        self.by_rule = [_by_rule(target) for target in file.targets]
+        self.extra: list[Choices] = []
+        for target in file.targets if probabilities else ():
+            labels = [target.name] if file.multilabel else target.labels
+            self.names += [f"probability_{as_text(label)}" for label in labels]
+            columns = results.probabilities(target).T[-len(labels) :]
+            self.extra.append(Choices(list(columns)))
+
+    def of(self, fired: np.ndarray) -> Added:
+        main = (
+            self._topics(fired) if self.file.multilabel else (self.by_rule[0], fired[0])
+        )
+        return [main, *zip(self.extra, fired)]
+
+    def _topics(self, fired: np.ndarray) -> tuple[Choices, np.ndarray]:
+        found: list[list[tuple[str, ...]]] = [[] for _ in fired[0]]
+        for target, choices, positions in zip(self.file.targets, self.by_rule, fired):
+            _, chances, numbers = choices.columns
+            for row in np.flatnonzero(results.outcomes(target)[positions] == 1):
+                at = positions[row]
+                found[row].append((target.name, str(chances[at]), str(numbers[at])))
+        join = str(self.file.separator).join
+        columns = [[join(t[part] for t in row) for row in found] for part in range(3)]
+        return Choices([*map(from_texts, columns)]), np.arange(len(found))
+
+
+def _by_rule(target: Target) -> Choices:
+    """Each rule's label, that label's probability, and the rule's number."""
+    outcomes = results.outcomes(target)
+    chances = results.probabilities(target)[np.arange(len(outcomes)), outcomes]
+    labels: Cells = np.array(target.labels)
+    if labels.dtype.kind not in "bi":
+        labels = from_texts([as_text(label) for label in target.labels])
+    given = to_arrow(labels).take(to_arrow(outcomes, gaps=outcomes < 0))
+    return Choices([given, chances, np.array([n for n, _ in target.numbered()])])
+
+
+def _free_names(wanted: list[str], taken: Sequence[str]) -> list[str]:
+    """The added names, with a prefix if the data has one of them: none is overwritten."""
+    names, lowered = wanted, {name.lower() for name in taken}
+    while any(name.lower() in lowered for name in names):
+        names = [f"dlc_{name}" for name in names]
+    if names != wanted:
+        clash = next(name for name in wanted if name.lower() in lowered)
+        progress.warn(
+            f'the data already has a column "{clash}", so the added ones are '
+            f"{', '.join(names[:3])}"
+        )
+    return names
+
+
+def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """The batches, each being parsed while the one before it is scored."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = reader.submit(next, batches, None)
+            yield batch
+
+
+def _pieces(batch: Batch, size: int) -> Iterator[Batch]:
+    if batch.rows <= size:
+        yield batch
+        return
+    for start in range(0, batch.rows, size):
+        yield batch.take(np.arange(start, min(start + size, batch.rows)))
+
+
+def write_predictions(
+    file: RuleFile,
+    data: Any,
+    stream: IO[bytes],
+    output_name: str,
+    reading: ReadOptions,
+    *,
+    probabilities: bool = False,
+    explain: bool = False,
+) -> None:
+    """Write every row of `data` with its answer, in the format that `output_name` has."""
+    answers = _Answers(file, probabilities)
+    wanted = answers.names + ["explanation"] * explain
+    rules = sum(len(target.rules) for target in file.targets)
+    size = max(1, _ADDED_CELLS // (len(wanted) + rules * explain))
+    with open_source(data, reading) as source:
+        reader, names = TableReader(source, file), _free_names(wanted, source.names)
+        batches: Any = source.read(source.names)
+        if reading.db is None:  # a connection belongs to the thread that opened it
+            batches = _read_ahead(batches)
+        with (
+            open_writer(stream, output_name, source, names) as writer,
+            closing(batches),
+        ):
+            for batch in (piece for b in batches for piece in _pieces(b, size)):
+                table = reader.read(batch)
+                fired = fired_rules(file, table)
+                added = answers.of(fired)
+                if explain:
+                    lines = from_texts(explanations(file, table, fired))
+                    added = [*added, (Choices([lines]), np.arange(batch.rows))]
+                writer.write(batch, added)
