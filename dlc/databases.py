@@ -33,6 +33,7 @@ SCHEMES = {
 
 # SQLite reads an unknown "name" as a string, but an unknown `name` is an error.
 _QUOTES = {"duckdb": '"', "postgres": '"', "sqlite": "`", "mysql": "`", "spark": "`"}
+_MYSQL_FLOAT = 4
 _MYSQL_OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key")
 
 
@@ -42,6 +43,10 @@ class DatabaseError(DlcError):
 
 def quote_name(dialect: str, name: str) -> str:
     mark = _QUOTES[dialect]
+    if (
+        dialect == "spark"
+    ):  # it expands ${x} anywhere, once, and an unknown x to nothing
+        name = name.replace("${", "$${dlc}{")
     return mark + name.replace(mark, mark * 2) + mark
 
 
@@ -97,6 +102,13 @@ class Database:
     def columns(self, table: str) -> list[str]:
         query = f"SELECT * FROM {self.quote_table(table)} LIMIT 0"
         return [column[0] for column in self.describe(query)]
+
+    def exact_cell(self, name: str, type_code: object) -> str:
+        """A column of the table `t`, in a form that the driver fetches unrounded."""
+        column = f"t.{self.quote(name)}"
+        if self.dialect == "mysql" and type_code == _MYSQL_FLOAT:  # sent as 6 digits
+            return f"CAST({column} AS DOUBLE)"
+        return column
 
     def describe(self, query: str) -> list[Sequence[Any]]:
         """The driver's description of each column that `query` gives."""

@@ -1,0 +1,109 @@
+"""Real database servers, each in a temporary folder and on a unix socket only.
+
+`python -m tests.servers` prints their URLs and keeps them up until its input ends.
+"""
+
+import os
+import pwd
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from glob import glob
+from pathlib import Path
+
+from dlc.databases import DatabaseError, connect
+from dlc.differential.runner import NotRun
+
+START_SECONDS = 60
+
+
+def _program(name, *folders):
+    found = shutil.which(name, path=os.pathsep.join([*folders, os.environ["PATH"]]))
+    if not found:
+        raise NotRun(f"{name} is not installed")
+    return found
+
+
+@contextmanager
+def _folder():
+    """A short path, as a socket needs, and how to start a process that owns it."""
+    with tempfile.TemporaryDirectory(prefix="dlc-", dir="/tmp") as folder:
+        how = {"cwd": folder}
+        if os.geteuid() == 0:  # the servers refuse to run as root
+            nobody = pwd.getpwnam("nobody")
+            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+            how |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        yield folder, how
+
+
+def _prepare(command, how):
+    done = subprocess.run(command, capture_output=True, text=True, **how)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@contextmanager
+def _serving(command, how, url, stop):
+    log = Path(how["cwd"], "server.log")
+    with log.open("w") as output:
+        server = subprocess.Popen(command, stdout=output, stderr=output, **how)
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while not _answers(url):
+            assert server.poll() is None, log.read_text()
+            assert time.monotonic() < deadline, log.read_text()
+            time.sleep(0.1)
+        yield url
+    finally:
+        server.send_signal(stop)
+        server.wait()
+
+
+def _answers(url):
+    try:
+        with connect(url):
+            return True
+    except DatabaseError:
+        return False
+
+
+@contextmanager
+def postgres():
+    """Yields the URL of a new PostgreSQL server."""
+    folders = sorted(glob("/usr/lib/postgresql/*/bin"), reverse=True)
+    initdb, server = (_program(name, *folders) for name in ("initdb", "postgres"))
+    with _folder() as (folder, how):
+        setup = "-D data -U dlc -A trust -E UTF8 --locale C.UTF-8 --no-sync"
+        _prepare([initdb, *setup.split()], how)
+        command = [server, "-D", "data", "-k", folder, "-F", "-c", "listen_addresses="]
+        url = f"postgres://dlc@/postgres?host={folder}"
+        with _serving(command, how, url, signal.SIGQUIT):
+            yield url
+
+
+@contextmanager
+def mariadb():
+    """Yields the URL of a new MariaDB server."""
+    install = _program("mariadb-install-db")
+    server = _program("mariadbd", "/usr/sbin")
+    with _folder() as (folder, how):
+        common = ["--no-defaults", f"--datadir={folder}/data", f"--tmpdir={folder}"]
+        common += ["--innodb-log-file-size=8M", "--innodb-flush-method=nosync"]
+        _prepare([install, *common, "--auth-root-authentication-method=normal"], how)
+        command = [server, *common, "--skip-networking", f"--socket={folder}/socket"]
+        command += ["--character-set-server=utf8mb4"]
+        url = f"mysql://root@localhost/test?unix_socket={folder}/socket"
+        with _serving(command, how, url, signal.SIGKILL):
+            yield url
+
+
+SERVERS = {"postgres": postgres, "mysql": mariadb}
+
+if __name__ == "__main__":
+    with ExitStack() as stack:
+        for start in SERVERS.values():
+            print(stack.enter_context(start()), flush=True)
+        sys.stdin.read()
