@@ -1,19 +1,19 @@
-"""Real database servers, each in a temporary folder and on a unix socket only.
+"""Real database servers, each in a temporary folder and on a unix socket only."""
 
-`python -m tests.servers` prints their URLs and keeps them up until its input ends.
-"""
-
+import atexit
 import os
 import pwd
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from glob import glob
 from pathlib import Path
+
+import pytest
 
 from dlc.databases import DatabaseError, connect
 from dlc.differential.runner import NotRun
@@ -102,8 +102,27 @@ def mariadb():
 
 SERVERS = {"postgres": postgres, "mysql": mariadb}
 
-if __name__ == "__main__":
-    with ExitStack() as stack:
-        for start in SERVERS.values():
-            print(stack.enter_context(start()), flush=True)
-        sys.stdin.read()
+
+@cache
+def shared_url(dialect):
+    """The URL of a server that starts on first use and stops when this process ends."""
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(SERVERS[dialect]())
+
+
+def url_or_skip(dialect):
+    try:
+        return shared_url(dialect)
+    except NotRun as absent:
+        pytest.skip(str(absent))
+
+
+@pytest.fixture
+def postgres_url():
+    return url_or_skip("postgres")
+
+
+@pytest.fixture
+def mysql_url():
+    return url_or_skip("mysql")

@@ -102,7 +102,8 @@ class Statement:
         code = render(
             template,
             dialect=self.dialect,
-            dialect_name=self.options.dialect,
+            flags=f"--dialect {self.options.dialect}"
+            + " --probabilities" * self.options.probabilities,
             name=self.options.name,
             notes=[literals.comment(note) for note in notes],
             multilabel=file.multilabel,

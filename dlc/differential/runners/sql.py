@@ -162,14 +162,20 @@ def _cell(input: Input, cell: Any, in_text: bool) -> Any:
 def table_of(code: str) -> str | None:
     """The table that generated SQL selects from, as for --table; None for a bare CASE."""
     found = _SOURCE.search(code)
-    return found and found[1]
+    return found[1] if found else None
 
 
 def dialect_of_code(code: str) -> str | None:
-    found = re.match(r"-- SQL for [^(\n]*\(--dialect (\w+)\)", code)
-    return found and found[1]
+    found = _HEADER.search(code)
+    return found[1] if found and found[1] in DIALECTS else None
 
 
+def has_probabilities(code: str) -> bool:
+    found = _HEADER.search(code)
+    return bool(found and found[2])
+
+
+_HEADER = re.compile(r"-- SQL for [^(\n]*\(--dialect (\w+)( --probabilities)?\)")
 _NAME = r'(?:"(?:[^"]|"")*"|`(?:[^`]|``)*`)'
 _SOURCE = re.compile(rf"(?m)^FROM ({_NAME}(?:\.{_NAME})*) AS t\b")
 
