@@ -40,7 +40,7 @@ def format_evaluation(evaluation: "Evaluation") -> str:
         (*cells, format_label(of_label.label))
         for cells, of_label in zip(wording.label_figures(evaluation), evaluation.labels)
     ]
-    return _aligned(overall) + "\n" + _aligned([heading, *labels])
+    return aligned(overall) + "\n" + aligned([heading, *labels])
 
 
 def format_confusion(evaluation: "Evaluation") -> str:
@@ -52,7 +52,7 @@ def format_confusion(evaluation: "Evaluation") -> str:
         (*map(amount, row), f"{key} {format_label(figures.label)}")
         for key, row, figures in zip(keys, evaluation.confusion, evaluation.labels)
     ]
-    return _aligned([(*keys, "<- predicted, for rows that are:"), *rows])
+    return aligned([(*keys, "<- predicted, for rows that are:"), *rows])
 
 
 def _format_list(target: Target, listed: list[Record]) -> str:
@@ -63,10 +63,10 @@ def _format_list(target: Target, listed: list[Record]) -> str:
         figures = amount(record.rows), percent(record.coverage), percent(record.error)
         text = format_rule(target, replace(record.rule, counts=None))
         rows.append((str(record.number), *figures, text))
-    return _aligned(rows)
+    return aligned(rows)
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
+def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Every column set flush right, but the last, which is left as it is."""
     widths = [max(map(len, column)) for column in zip(*rows)][:-1] + [0]
     lines = ("  ".join(map(str.rjust, row, widths)).rstrip() for row in rows)
