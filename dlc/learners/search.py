@@ -22,37 +22,41 @@ from dlc.search.whole_list.schedule import UNLIMITED, Found, Limits, Search
 from dlc.search.whole_list.settling import written_rules
 from dlc.tables.table import Answers, Dataset
 
-MAX_ROWS = 60_000
-STARTS = 2
-MELTS = 2
-BINS = 64
+_TRIES = 3
+_MAX_BINS, _MIN_BINS = 64, 16
+_MAX_BIN_CELLS = 1 << 30  # rows times columns times bins: a quarter as many bytes
 _THREADED_ROWS = 4000  # below this, starting a thread costs more than it saves
 _THRIFTS = (1, 2, 4, 8, 16, 32)
 _RIVALS = 6  # inputs tried as the next one to drop
 
 
 def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
-    problem = shuffled_sample(problem, MAX_ROWS, options.seed)
+    problem = shuffled_sample(problem, options.seed)
     if problem.table.rows < _THREADED_ROWS:
         options = replace(options, threads=1)
     thrift = 1 if problem.groups is None else _validated_thrift(problem, options)
-    return _search(problem, options, thrift, STARTS, MELTS)
+    return _search(problem, options, thrift, _TRIES)
 
 
 def _search(
-    problem: Problem, options: LearnOptions, thrift: float, starts: int, melts: int
+    problem: Problem, options: LearnOptions, thrift: float, tries: int
 ) -> tuple[Rule, ...]:
+    rows, columns = problem.table.rows, len(problem.table.columns)
+    bins = min(_MAX_BINS, int(rows**0.5), _MAX_BIN_CELLS // (rows * columns + 1))
     literals = build_literals(
-        problem, BINS, options.min_support, options.negation, options.threads
+        problem,
+        max(bins, _MIN_BINS),
+        options.min_support,
+        options.negation,
+        options.threads,
     )
     if options.max_inputs is not None:
         literals = _best_inputs(problem, literals, options, thrift)
     if not len(literals):
         return (Rule((), int(problem.class_weights().argmax())),)
     search = Search(problem, literals, options.seed, thrift)
-    found = search.run(_limits(options), starts, melts)
-    price = search.price(found)
-    return written_rules(problem.table, literals, search.data, found.draft, price)
+    found = search.run(_limits(options), tries)
+    return written_rules(problem.table, literals, search.data, found.draft)
 
 
 def _limits(options: LearnOptions) -> Limits:
@@ -77,7 +81,7 @@ def _validated_thrift(problem: Problem, options: LearnOptions) -> float:
 
     def held_out_loss(thrift: float) -> float:
         return sum(
-            _brier_loss(_search(seen, options, thrift, 1, 0), seen, unseen)
+            _brier_loss(_search(seen, options, thrift, 0), seen, unseen)
             for seen, unseen in splits
         )
 
@@ -119,9 +123,9 @@ def _best_inputs(
         if not len(allowed):
             return np.inf, inputs
         search = Search(problem, allowed, options.seed, thrift)
-        found = search.run(_limits(options), 1, 0)
+        found = search.run(_limits(options), 0)
         use = _use_of_inputs(allowed, found)
-        objective = found.loss + search.price(search.empty()) * found.conditions
+        objective = found.loss + search.objective.price(0, 0) * found.conditions
         return objective, sorted(inputs, key=lambda name: -use[name])
 
     inputs = [name for name in problem.table.columns if name not in problem.paid_inputs]

@@ -1,24 +1,28 @@
 """The rows that the default learner searches on."""
 
 from dataclasses import replace
+from zlib import crc32
 
 import numpy as np
 
 from dlc.search.problem import Problem
 
+_ENOUGH_ROWS = 60_000
 
-def shuffled_sample(problem: Problem, most: int, seed: int) -> Problem:
-    """About `most` rows at most, in random order.
+
+def shuffled_sample(problem: Problem, seed: int) -> Problem:
+    """The rows in random order or, of a large table, a sample that grows slowly with it.
 
     A rare class is kept whole, or thinned less than the others, and weighted down to
     match. A table with text that is small enough is left as it is, since its words have
     been counted already.
     """
     rows = problem.table.rows
-    random = np.random.default_rng(seed)
+    most = max(_ENOUGH_ROWS, 80 * rows**0.5)
     if rows <= most:
         has_text = any(input.kind == "text" for input in problem.table.inputs)
-        return problem if has_text else problem.take(random.permutation(rows))
+        return problem if has_text else problem.take(_hashed_order(problem, seed))
+    random = np.random.default_rng(seed)
     sizes = np.bincount(problem.codes, minlength=problem.classes).clip(min=1)
     enough = most / (4 * problem.classes)
     chances = np.maximum(most / rows, enough / sizes).clip(max=1).astype(np.float32)
@@ -27,3 +31,18 @@ def shuffled_sample(problem: Problem, most: int, seed: int) -> Problem:
     sample = problem.take(drawn).take(random.permutation(len(drawn)))
     weights = sample.weights / chances.take(sample.codes)
     return replace(sample, weights=weights / weights.mean())
+
+
+def _hashed_order(problem: Problem, seed: int) -> np.ndarray:
+    """A shuffle by a hash of each row, so that the order they came in has no effect."""
+    keys = problem.codes.astype(np.uint64) + np.uint64(int(seed) % 2**32 << 32)
+    for column in problem.table.columns.values():
+        values = column.values
+        if column.levels:
+            hashes = [crc32(level.encode()) for level in (*column.levels, "")]
+            values = np.take(hashes, values)
+        # One bit pattern for every NaN, and one for both zeros.
+        keys ^= (np.fmax(values, -np.inf, dtype=float) + 0.0).view(np.uint64)
+        keys ^= keys >> np.uint64(32)
+        keys *= np.uint64(0x9E3779B97F4A7C15)
+    return keys.argsort()

@@ -37,18 +37,17 @@ def anneal(
     scratch: Scratch,
     terms: Terms,
     additions: int,
-    revisions: int,
     heat: float,
 ) -> None:
-    """Make a round of moves. One that costs `heat` is taken about a third of the time.
+    """Revise each rule, and try some additions in between.
 
-    An addition that pays is not counted, so a list that is too short grows quickly.
+    A move that costs `heat` is taken about a third of the time. An addition that pays is not counted, so a list that is too short grows quickly.
     """
     for position in range(draft.length[0] + 1):
         scratch.touched[draft.order[position]] = True
     refresh_touched(data, draft, scratch.touched, terms.sharpness)
     mark_wrong(data, draft, data.counted)
-    position = draft.length[0]
+    position = revisions = draft.length[0]
     while additions + revisions:
         slack = -heat * np.log(uniform(scratch.random))
         if uniform(scratch.random) * (additions + revisions) < additions:
@@ -178,11 +177,11 @@ def _revise(
 
 
 @kernel
-def totals(data: Data, draft: Draft) -> tuple[float, float, int]:
-    """The list's loss, its errors and its conditions."""
+def totals(data: Data, draft: Draft, sharpness: float) -> tuple[float, float, int, int]:
+    """The list's loss, errors, conditions and rules."""
     loss = errors = 0.0
     for position in range(draft.length[0] + 1):
         slot = draft.order[position]
-        loss += draft.costs[slot]
+        loss += loss_of(draft.counts[slot], data.prior, sharpness)
         errors += loss_of(draft.counts[slot], data.prior, 0.0)
-    return loss, max(errors, 0.0), int(_conditions(data, draft))
+    return loss, max(errors, 0.0), int(_conditions(data, draft)), draft.length[0]

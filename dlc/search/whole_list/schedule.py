@@ -1,9 +1,4 @@
-"""Decides what the annealing kernel does next: prices, restarts and limits.
-
-The objective is errors + SHARPNESS * log loss + price * conditions. The price has two
-parts. One is the information that it takes to name a literal, which a test must repay
-even on clean data. The other follows the noise: the more errors remain for each
-condition, the more a condition can gain by luck.
+"""Decides what the annealing kernel does next: descents, restarts and limits.
 
 A descent starts at a multiple of the price, so that the rules that matter most are
 found first, and cools to the price itself. Raising the price on a finished list melts
@@ -17,6 +12,7 @@ from dlc import progress
 from dlc.search.literals import Literals
 from dlc.search.problem import Problem
 from dlc.search.whole_list.annealing import anneal, totals
+from dlc.search.whole_list.objective import Objective, typical_weight
 from dlc.search.whole_list.state import (
     Draft,
     Terms,
@@ -26,30 +22,17 @@ from dlc.search.whole_list.state import (
     make_scratch,
 )
 
-SHARPNESS = 0.5
-NAMING = 0.8
-LUCK = 1.1
-C0 = 10
-MIXING = 0.3
-HEAT = 0.4
-SAMPLE = 300
-MIN_ADDS = 4
-ADDS = 0.3
-ROUNDS = 8
-CROUNDS = 4
-HOT = 3
-CHOT = 4
-LIMITED_SHARPNESS = 0.5
-HOPEFUL_ROWS = 3000
-HROUNDS = 5
-HOPE = 1.0
-HHOT = 1.5
-TOLERANCE = 0.005
-N0 = 0
-EP = 0
-KP = 0.25
 MAX_RULES = 2000
 UNLIMITED = 2**62
+
+_HEAT = 0.4  # in prices of a condition, as is the next
+_MIXING_PRICE = 0.3
+_SAMPLE = 300
+_ROUNDS, _SHORT_ROUNDS = 8, 4
+_TOLERANCE = 0.005  # a round that gains a smaller share of the objective is the last
+_SMALL_ROWS, _FEW_LITERALS = 3000, 200
+_SPARE_WORK = 1_500_000  # rows times rules, for all the descents after the first
+_LIMITED_SHARPNESS = 0.2  # scarce conditions go to errors before probabilities
 
 
 @dataclass(frozen=True)
@@ -67,44 +50,59 @@ class Found:
     loss: float
     errors: float
     conditions: int
-
-    @property
-    def rules(self) -> int:
-        return int(self.draft.length[0])
+    rules: int
 
     def within(self, limits: Limits) -> bool:
         return self.rules <= limits.rules and self.conditions <= limits.conditions
 
+    def copy(self) -> "Found":
+        return replace(self, draft=copy_draft(self.draft))
+
 
 class Search:
+    """Methods that take a `Found` edit its draft, and return it measured afresh."""
+
     def __init__(
         self, problem: Problem, literals: Literals, seed: int, thrift: float = 1.0
     ) -> None:
-        """`thrift` multiplies every price."""
+        rows = problem.table.rows
         self.data = make_data(problem, literals)
-        self.data.weights[:] /= _typical_weight(problem)
-        self.capacity = min(MAX_RULES, problem.table.rows)
+        self.data.weights[:] /= typical_weight(problem)
+        self.capacity = min(MAX_RULES, rows)
         self.scratch = make_scratch(self.data, self.capacity, seed)
-        self.thrift = thrift
-        self.sharpness = SHARPNESS
+        self.objective = Objective(rows, problem.classes, len(literals), thrift)
+        self.rounds = 0
 
-    def run(self, limits: Limits, starts: int, melts: int) -> Found:
-        free = Limits(length=limits.length)
-        best = self.converge(self.descend(self.empty(), free, HOT, ROUNDS), free, limits)
-        for step in range(1, starts + melts):
+    def run(self, limits: Limits, tries: int) -> Found:
+        """The best list found, with at most `tries` more descents after the first."""
+        best = self.explore(limits, tries)
+        if not best.within(limits):
+            best = self.squeeze(best, limits, 1 + 3 * tries)
+        progress.advance("searching", 1, 1)
+        return best
+
+    def explore(self, limits: Limits, tries: int) -> Found:
+        """Search with no limit on size, until the list is done or outgrows `limits`."""
+        free, rows = Limits(length=limits.length), self.objective.rows
+        best = self.converge(self.restart(free), limits)
+        if tries and rows < _SMALL_ROWS and self.is_noisy(best):
+            if self.objective.literals < _FEW_LITERALS:
+                best = self.better(best, self.hopeful_start(free))
+            if self.is_noisy(best):
+                return best  # a harder search would only fit more of the noise
+        for step in range(min(tries, _SPARE_WORK // (rows * (best.rules + 1)))):
             if not best.within(limits):
                 break
-            progress.advance("searching", step, starts + melts)
-            if step >= starts:
-                found = self.descend(_copied(best), free, CHOT, CROUNDS)
-            elif step == 1 and len(self.data.classes) < HOPEFUL_ROWS:
-                found = self.hopeful_start(free)
+            if step % 3 == 0:
+                found = self.restart(free)
             else:
-                found = self.descend(self.empty(), free, HOT, ROUNDS)
-            best = self.better(best, self.converge(found, free, limits))
-        if not best.within(limits):
-            best = self.squeeze(best, limits, 2 * (starts + melts))
-        progress.advance("searching", 1, 1)
+                found = self.descend(best.copy(), free, 4.0, _SHORT_ROUNDS)
+            found = self.converge(found, limits)
+            if found.conditions == best.conditions and math.isclose(
+                found.loss, best.loss
+            ):
+                break  # two descents agree
+            best = self.better(best, found)
         return best
 
     def hopeful_start(self, limits: Limits) -> Found:
@@ -112,51 +110,41 @@ class Search:
 
         A concept that no short list approximates looks like noise until it is learned.
         """
-        found = self.empty()
-        for _ in range(HROUNDS):
-            markup = HOPE * self.naming_price() / self.price(found)
-            found = self.round(found, limits, min(markup, 1.0), HEAT)
-        return self.descend(self.converge(found, limits, limits), limits, HHOT, CROUNDS)
-
-    def converge(self, found: Found, limits: Limits, goal: Limits) -> Found:
-        """Go on while a round still makes a real difference, as it does on long lists."""
-        while found.within(goal):
-            before, price = found, self.price(found)
-            found = self.round(found, limits, 1.0, HEAT / 50)
-            extra = price * (found.conditions - before.conditions)
-            objective = found.loss + price * found.conditions
-            if before.loss - found.loss - extra <= TOLERANCE * objective:
-                break
-        return found
+        found, clean_price = self.empty(), self.objective.price(0, 0)
+        for _ in range(_ROUNDS):
+            found = self.round(found, limits, clean_price / self.price(found), _HEAT)
+        return self.converge(self.descend(found, limits, 1.5, _SHORT_ROUNDS), limits)
 
     def squeeze(self, found: Found, limits: Limits, tries: int) -> Found:
         """The best list within limits that `found` breaks.
 
         Each try raises prices until the list fits, then spends what is left of the
-        limits. The next starts from the best so far, let out beyond the limits again.
+        limits. The next is let out a little beyond the limits again.
         """
-        self.sharpness = LIMITED_SHARPNESS
+        self.objective = replace(self.objective, sharpness=_LIMITED_SHARPNESS)
         loose = replace(
             limits,
             rules=limits.rules + limits.rules // 3 + 1,
             conditions=limits.conditions + limits.conditions // 3 + 3,
         )
-        best = self.descend(self.empty(), limits, HOT, ROUNDS)
-        markup = 1.0
-        for step in range(tries):
-            progress.advance("keeping to the limits", step, tries)
+        best, markup = self.restart(limits), 1.0
+        affordable = 10 * _SPARE_WORK // (self.objective.rows * (best.rules + 1))
+        for step in range(min(tries, 1 + affordable)):
+            if step:
+                markup = max(1.0, markup / 2)
+                start = self.empty() if step % 2 else best.copy()
+                found = self.descend(start, loose, 2 * markup, _SHORT_ROUNDS, markup)
             while not found.within(limits):
                 markup *= 1.25
                 if found.conditions > limits.conditions:
-                    found = self.round(found, loose, markup, HEAT)
+                    found = self.round(found, loose, markup, _HEAT)
                 else:
-                    found = self.round(found, loose, 1.0, HEAT, rule_markup=markup)
-            found = self.descend(found, limits, markup, CROUNDS)
-            best = self.better(best, found)
-            markup = max(1.0, markup / 2)
-            start = _copied(best) if step % 2 else self.empty()
-            found = self.descend(start, loose, 2 * markup, CROUNDS, markup)
+                    found = self.round(found, loose, 1.0, _HEAT, rule_markup=markup)
+            best = self.better(best, self.descend(found, limits, markup, _SHORT_ROUNDS))
         return best
+
+    def restart(self, limits: Limits) -> Found:
+        return self.descend(self.empty(), limits, 3.0, _ROUNDS)
 
     def descend(
         self, found: Found, limits: Limits, first: float, rounds: int, last: float = 1.0
@@ -165,8 +153,20 @@ class Search:
         for done in range(rounds):
             left = 1 - done / (rounds - 1)
             markup = last * (first / last) ** left
-            found = self.round(found, limits, markup, HEAT * max(left, 0.02))
+            found = self.round(found, limits, markup, _HEAT * max(left, 0.02))
         return self.round(found, limits, last, 0.0)
+
+    def converge(self, found: Found, limits: Limits) -> Found:
+        """Go on while a round makes a real difference and the list is within limits."""
+        free = Limits(length=limits.length)
+        while found.within(limits):
+            before, price = found, self.price(found)
+            found = self.round(found, free, 1.0, _HEAT / 50)
+            objective = found.loss + price * found.conditions
+            gain = before.loss + price * before.conditions - objective
+            if gain <= _TOLERANCE * objective:
+                break
+        return found
 
     def round(
         self,
@@ -176,34 +176,31 @@ class Search:
         heat: float,
         rule_markup: float = 0.0,
     ) -> Found:
-        """Revise each rule once and, unless cold, try new ones. Edits `found.draft`."""
+        """Revise each rule once and, unless cold, try some new ones."""
         price = self.price(found) * markup
         terms = Terms(
-            self.sharpness,
+            self.objective.sharpness,
             price,
             price * rule_markup,
             # One who limits a rule's length wants few tests, not tests in brackets.
-            price * MIXING if limits.length == UNLIMITED else math.inf,
+            price * _MIXING_PRICE if limits.length == UNLIMITED else math.inf,
             limits.conditions,
             min(limits.rules, self.capacity),
             limits.length,
-            SAMPLE,
+            _SAMPLE,
         )
-        additions = int(MIN_ADDS + ADDS * found.rules) if heat else 0
-        draft = found.draft
-        anneal(
-            self.data, draft, self.scratch, terms, additions, found.rules, heat * price
-        )
-        return self.measured(draft)
-
-    def naming_price(self) -> float:
-        return self.sharpness * NAMING * (math.log(len(self.data.spans) + 1) - N0)
+        additions = 4 + found.rules * 3 // 10 if heat else 0
+        anneal(self.data, found.draft, self.scratch, terms, additions, heat * price)
+        self.rounds += 1
+        # How many rounds are to come is not known, but it is seldom many more.
+        progress.advance("searching", self.rounds, self.rounds + _ROUNDS)
+        return self.measured(found.draft)
 
     def price(self, found: Found) -> float:
-        naming = self.naming_price()
-        luck = LUCK * math.sqrt(found.errors / (found.conditions + C0)) * (found.errors/len(self.data.classes)/.15+1e-9)**EP / max(len(self.data.prior)-1,1)**KP
-        # A handful of rows is a worked example, which should be fitted.
-        return self.thrift * min(naming + luck, len(self.data.classes) / 16)
+        return self.objective.price(found.errors, found.conditions)
+
+    def is_noisy(self, found: Found) -> bool:
+        return self.objective.is_noisy(found.errors, found.conditions)
 
     def better(self, old: Found, new: Found) -> Found:
         price = (self.price(old) + self.price(new)) / 2
@@ -214,19 +211,4 @@ class Search:
         return self.measured(make_draft(self.data, self.capacity))
 
     def measured(self, draft: Draft) -> Found:
-        return Found(draft, *totals(self.data, draft))
-
-
-def _copied(found: Found) -> Found:
-    return replace(found, draft=copy_draft(found.draft))
-
-
-def _typical_weight(problem: Problem) -> float:
-    """The weight that counts as one row's worth of evidence.
-
-    This is the sandwich estimate for the class shares: rows count by how much they
-    surprise. Without it, a few heavily weighted rows would pass for many.
-    """
-    shares = problem.class_weights() / problem.weights.sum()
-    surprise = problem.weights * (1.001 - shares.take(problem.codes)) ** 2
-    return float((surprise * problem.weights).sum() / surprise.sum())
+        return Found(draft, *totals(self.data, draft, self.objective.sharpness))

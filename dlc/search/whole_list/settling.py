@@ -1,9 +1,8 @@
 """From a finished draft to rules, with each threshold moved to its best exact place.
 
 The search sees only the cuts between bins. Here each comparison is looked at again on
-the raw values of the rows that it alone decides. Where several places are about as good,
-it takes the middle one, which is steadier on new rows than the very best, and which on
-clean data leaves the widest margin.
+the raw values of the rows that it alone decides. It goes to the middle of the best gap
+between those rows, which leaves the widest margin.
 """
 
 import numpy as np
@@ -15,15 +14,13 @@ from dlc.search.thresholds import cut_test
 from dlc.search.whole_list.state import ELSE, Data, Draft
 from dlc.tables.table import Table
 
-SLACK = 0.5
-
 
 def written_rules(
-    table: Table, literals: Literals, data: Data, draft: Draft, price: float
+    table: Table, literals: Literals, data: Data, draft: Draft
 ) -> tuple[Rule, ...]:
     slots = draft.order[: draft.length[0]]
     taken = np.bitwise_or.accumulate(draft.covers[slots], axis=0)
-    settler = _Settler(table, literals, data, draft, SLACK * price)
+    settler = _Settler(table, literals, data, draft)
     rules = [Rule((), int(draft.labels[ELSE]))]
     for position in reversed(range(len(slots))):
         reach = data.counted & ~taken[position - 1] if position else data.counted
@@ -36,10 +33,9 @@ class _Settler:
     """Takes the rules from last to first, so that it knows what a miss leads to."""
 
     def __init__(
-        self, table: Table, literals: Literals, data: Data, draft: Draft, slack: float
+        self, table: Table, literals: Literals, data: Data, draft: Draft
     ) -> None:
         self.table, self.literals, self.data, self.draft = table, literals, data, draft
-        self.slack = slack
         self.loss_below = draft.losses[ELSE].take(data.classes)
         self.distinct: dict[str, np.ndarray] = {}
 
@@ -86,9 +82,7 @@ class _Settler:
             return None
         losses = self.draft.losses[slot].take(self.data.classes[rows])
         gains = ((self.loss_below[rows] - losses) * self.data.weights[rows]).cumsum()
-        scores = gains[gaps] if low_side else -gains[gaps]
-        good = gaps[scores >= scores.max() - self.slack]
-        gap = good[len(good) // 2]
+        gap = gaps[gains[gaps].argmax() if low_side else gains[gaps].argmin()]
         if test.input not in self.distinct:
             self.distinct[test.input] = np.unique(column[~np.isnan(column)])
         distinct = self.distinct[test.input]
