@@ -41,6 +41,7 @@ def verify(
     code: PathLike | None = None,
     db: str | None = None,
     table: str | None = None,
+    exhaustive: bool = False,
     reading: ReadOptions | None = None,
     **emit_options: Any,
 ) -> Verification:
@@ -58,7 +59,7 @@ def verify(
     names = _engine_names(asked, dialect, db, options)
     with ExitStack() as stack:
         database = stack.enter_context(connect(db)) if db else None
-        result = Verification()
+        result = Verification(Coverage(exhaustive))
         if code is None or text is None:
             fastest = file if options.optimize == "readable" else optimize(file)
             trials = _emitted(file, fastest, names, options)
@@ -183,7 +184,10 @@ def generated_rows(
     rows: list[Row] = [*probe(file, grids, coverage)]
     if [t.rules for t in optimised.targets] != [t.rules for t in file.targets]:
         blank = dict.fromkeys(input.name for input in file.used_inputs)
-        rows += (blank | row for row in probe(optimised, grids))
+        rows += (
+            blank | row
+            for row in probe(optimised, grids, Coverage(coverage.exhaustive))
+        )
     rows += random_rows(file, Random(0), RANDOM_ROWS, cell_pools(file, grids))
     return distinct(rows)
 

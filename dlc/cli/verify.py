@@ -57,6 +57,12 @@ def command(
         bool,
         typer.Option("--probabilities", help="SQL: with a column for each label."),
     ] = False,
+    exhaustive: Annotated[
+        bool,
+        typer.Option(
+            "--exhaustive", help="Try every test, even in a list with over 5,000."
+        ),
+    ] = False,
     name: Name = None,
     optimize: Optimize = "readable",
     number_type: NumberType = "double",
@@ -82,6 +88,7 @@ def command(
         code=code,
         db=db,
         table=table,
+        exhaustive=exhaustive,
         reading=reading,
         probabilities=probabilities,
         name=default_name(model, code) if name is None else name,

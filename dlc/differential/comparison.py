@@ -6,6 +6,7 @@ does, on values read by the interpreter's own functions. Neither shares code wit
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from dlc.differential.runner import Answer, Answers, Row, RunFailed
@@ -13,7 +14,7 @@ from dlc.rules.interpreter import rule_numbers
 from dlc.rules.ir import Input, RuleFile, Target
 from dlc.rules.values import read_value
 
-INTERPRETER_BUDGET = 500_000  # rows times rules
+INTERPRETER_BUDGET = 300_000  # rows times rules
 
 
 class Mismatch(NamedTuple):
@@ -42,7 +43,8 @@ def _fired(file: RuleFile, rows: Sequence[Row]) -> list[list[int]]:
     from dlc.tables.table import Column, Table
 
     def column(input: Input) -> Column:
-        values: list[Any] = [read_value(input, row[input.name]) for row in rows]
+        read = lru_cache(None, typed=True)(partial(read_value, input))
+        values: list[Any] = [read(row[input.name]) for row in rows]
         if input.kind == "text":
             return Column(input, np.array(values, object))
         if input.kind == "number":

@@ -5,8 +5,12 @@ clause's other tests fail. For each test, such a row is sought with each cell th
 version of the test would treat differently. If there is none, that mistake changes no
 answer. Where it can be, the row is one that would otherwise get another label, so that
 code which gives only the label is held to the same standard.
+
+Both the rows and the cost of each grow with the list. So past `THOROUGH_TESTS`, every rule
+is still fired, but only every n-th has its tests tried, unless all are asked for.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -20,12 +24,16 @@ from dlc.logic.rows import RowSpace, constant_bits, only
 from dlc.progress import advance
 from dlc.rules.ir import Compare, Has, Member, Rule, RuleFile, Test
 
+THOROUGH_TESTS = 5000
+
 
 @dataclass
 class Coverage:
+    exhaustive: bool = False  # whether to try every test, however long the list
     rules: int = 0  # with each `else`
     fired: int = 0  # the others can fire on no row
     tests: int = 0
+    tried: int = 0
     decisive: int = (
         0  # seen to pass and to fail where they decide; no other test can be
     )
@@ -33,15 +41,23 @@ class Coverage:
 
 
 def probe(
-    file: RuleFile, grids: Mapping[str, Grid] = {}, coverage: Coverage | None = None
+    file: RuleFile,
+    grids: Mapping[str, Grid] = {},
+    coverage: Coverage | None = None,
 ) -> list[Row]:
     """Rows for the used inputs. What they exercise is added to `coverage`.
 
     `grids` holds numbers to the values of a narrower type.
     """
     prober = _Prober(file, grids, coverage or Coverage())
+    tests = prober.coverage.tests = sum(1 for _ in file.tests())
+    stride = (
+        1
+        if prober.coverage.exhaustive
+        else max(math.ceil((tests / THOROUGH_TESTS) ** 2), 1)
+    )
     for target in file.targets:
-        prober.walk(only(file, target))
+        prober.walk(only(file, target), stride)
     return distinct(prober.rows)
 
 
@@ -61,7 +77,7 @@ class _Prober:
         self.met: set[object] = set()  # tests, and shapes of test, that have had extras
         self.total = sum(len(target.rules) for target in file.targets)
 
-    def walk(self, file: RuleFile) -> None:
+    def walk(self, file: RuleFile, stride: int) -> None:
         """Go down one list, confining the space to the rows that get that far."""
         (target,) = file.targets
         rules, space = target.rules, RowSpace(file, grids=self.grids)
@@ -72,8 +88,9 @@ class _Prober:
         for position, rule in enumerate(rules):
             match = space.matches(rule)
             self.label_matters = TRUE
+            self.found: dict[frozenset[int], dict[str, Any] | None] = {}
             self.coverage.fired += self.keep(self.find(match))
-            if rule.clauses:
+            if rule.clauses and self.coverage.rules % stride == 0:
                 if rules[position + 1].clauses:
                     both = self.find(match, space.matches(rules[position + 1]))
                     self.coverage.overlaps += self.keep(both)
@@ -107,7 +124,7 @@ class _Prober:
     def try_test(self, test: Test, decides: list[int]) -> None:
         space, input = self.space, self.file.input_named[test.input]
         grid = self.grids.get(test.input, doubles_near)
-        self.coverage.tests += 1
+        self.coverage.tried += 1
         sides = [self.find(*decides, s * space.passes(test)) for s in (1, -1)]
         self.coverage.decisive += all(list(map(self.keep, sides)))
         if not any(sides):
@@ -116,7 +133,8 @@ class _Prober:
         spellings = [] if test in self.met else lookalikes(test)
         if _shape(test) not in self.met:
             cells += odd_cells(input, grid)
-        if all(sides) and space.possible(*decides, self.label_matters):
+        is_new = not self.met >= {test, _shape(test)}
+        if is_new and all(sides) and space.possible(*decides, self.label_matters):
             self.met |= {test, _shape(test)}
         if isinstance(test, Has):
             self.try_counts(test, decides, spellings)
@@ -125,12 +143,8 @@ class _Prober:
         self.try_cells(test.input, cells, decides)
 
     def try_cells(self, name: str, cells: Iterable[Any], given: list[int]) -> None:
-        found: dict[int, dict[str, Any] | None] = {}  # cells of one case share a row
         for cell in cells:
-            case = self.space.cell_is(name, cell)
-            if case not in found:
-                found[case] = self.find(*given, case)
-            if row := found[case]:
+            if row := self.find(*given, self.space.cell_is(name, cell)):
                 self.keep({**row, name: cell})
 
     def try_counts(self, test: Has, given: list[int], words: list[str]) -> None:
@@ -151,12 +165,14 @@ class _Prober:
                 self.keep({**row, test.input: " ".join(filter(None, parts))})
 
     def find(self, *literals: int) -> dict[str, Any] | None:
-        space = self.space
-        if space.possible(*literals, self.label_matters) or (
-            self.label_matters != TRUE and space.possible(*literals)
-        ):
-            return self.blank | space.row()
-        return None
+        """A row that reaches the rule, if possible one whose label hangs on it."""
+        space, key = self.space, frozenset((*literals, self.label_matters))
+        if key not in self.found:
+            exists = space.possible(*literals, self.label_matters) or (
+                self.label_matters != TRUE and space.possible(*literals)
+            )
+            self.found[key] = self.blank | space.row() if exists else None
+        return self.found[key]
 
     def keep(self, row: dict[str, Any] | None) -> bool:
         if row is not None:

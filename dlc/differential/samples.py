@@ -23,10 +23,6 @@ def gap_cells(input: Input) -> list[Any]:
     cells: list[Any] = [None, "", *input.missing]
     if input.kind == "number":
         cells += [math.nan, *gap_numbers(input)]
-    if input.kind != "category":
-        cells += [f" {mark} " for mark in input.missing]
-    elif input.spelling == "loose":
-        cells += [" ", *(f" {_other_case(mark)} " for mark in input.missing)]
     return cells
 
 
@@ -42,21 +38,22 @@ def edge_cells(test: Test, input: Input, grid: Grid = doubles_near) -> list[Any]
 def lookalikes(test: Test) -> list[str]:
     """The texts that a careless match would confuse with what the test names."""
     if isinstance(test, Member):
-        return [cell for value in test.values[:3] for cell in _near_misses(value)]
+        return _near_misses(test.values[0])
     return _near_words(test.pattern) if isinstance(test, Has) else []
 
 
 def odd_cells(input: Input, grid: Grid = doubles_near) -> list[Any]:
     """The cells that try how an input is read, whatever the test."""
+    gaps = [*gap_cells(input), " ", *(f" {mark} " for mark in input.missing)]
     if input.kind == "number":
         edges = [n for x in (*_EXTREMES, *gap_numbers(input)) for n in grid(x)]
         if grid is doubles_near:
             edges += ["12", " -0.5 ", "+.5e1"]
-        return [*gap_cells(input), *edges]
+        return [*gaps, *edges]
     if input.kind == "boolean":
-        return [*gap_cells(input), False, True, "true", "FALSE", " True ", "0", "1"]
+        return [*gaps, False, True, "true", "FALSE", " True ", "0", "1"]
     near_marks = [cell for mark in input.missing for cell in _near_misses(mark)]
-    return [*gap_cells(input), *near_marks, _UNSEEN, " "]
+    return [*gaps, *near_marks, _UNSEEN]
 
 
 def _near_misses(value: str) -> list[str]:

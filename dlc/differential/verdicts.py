@@ -87,14 +87,13 @@ class Verification:
     def _covered(self) -> Iterator[str]:
         seen = self.coverage
         data = "" if self.data_rows is None else f", {self.data_rows:,} from the data"
-        dead, idle = seen.fired < seen.rules, seen.decisive < seen.tests
         yield f"rows   {self.generated_rows:,} generated{data}"
-        yield f"rules  {seen.fired:,} of {seen.rules:,} fired" + dead * (
-            "; no row can reach the rest (see dlc check)"
-        )
-        yield f"tests  {seen.decisive:,} of {seen.tests:,} decide a row each way" + idle * (
-            "; the rest never can"
-        )
+        rest = "; no row can reach the rest" if seen.fired < seen.rules else ""
+        yield f"rules  {seen.fired:,} of {seen.rules:,} fired{rest}"
+        rest = "; the rest never can" if seen.decisive < seen.tried else ""
+        yield f"tests  {seen.decisive:,} of {seen.tried:,} decide a row each way{rest}"
+        if untried := seen.tests - seen.tried:
+            yield f"       {untried:,} more were not tried one by one; see --exhaustive"
         yield f"order  {seen.overlaps:,} pairs of adjacent rules matched by one row"
 
     def _conclusion(self) -> str:

@@ -4,6 +4,7 @@ A literal is a non-zero integer, and its negative is its opposite. Each gate is 
 its operands in both directions and built once, so equal conditions get equal literals.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 import pysolvers
@@ -15,6 +16,11 @@ TRUE, FALSE = 1, -1
 
 # The question is NP-complete, so a list can be written that no solver gets through.
 MAX_CONFLICTS = 1_000_000
+MAX_MINIMISED = (
+    30  # each member of a core costs a question, and nobody reads a long one
+)
+
+_is_false = (0).__gt__
 
 
 class TooHard(DlcError):
@@ -41,13 +47,11 @@ class Formula:
 
     def height(self, ladder: Sequence[int]) -> int:
         """The number that a ladder holds in the last solution."""
-        low, high = 0, len(ladder)
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (
-                (middle + 1, high) if self.holds(ladder[middle]) else (low, middle)
-            )
-        return low
+        first = ladder[0] - 1  # its variables are consecutive, and the true ones lead
+        model = self._solution()
+        return (
+            bisect_left(model, True, first, first + len(ladder), key=_is_false) - first
+        )
 
     def all_of(self, literals: Iterable[int]) -> int:
         operands = tuple(sorted(set(literals) - {TRUE}))
@@ -98,20 +102,24 @@ class Formula:
         return answer
 
     def holds(self, literal: int) -> bool:
+        return self._solution()[abs(literal) - 1] == literal
+
+    def _solution(self) -> list[int]:
         if self._model is None:
             self._model = self._solver.get_model()
-        index = abs(literal) - 1  # the solver omits variables that no clause mentions
-        return (index < len(self._model) and self._model[index] > 0) == (literal > 0)
+            # The solver leaves out the last variables if no clause mentions them.
+            self._model += range(-len(self._model) - 1, -self._variables - 1, -1)
+        return self._model
 
     def culprits(self, given: Sequence[int], suspects: Sequence[int]) -> list[int]:
-        """A subset of `suspects` that rules out `given`, with none to spare.
+        """Some `suspects` that rule out `given`; if few, there is none to spare.
 
         All the suspects together must rule it out. Earlier ones are kept by preference.
         """
         self.possible(*given, *suspects)
         core = set(self._solver.get_core() or ())
         needed = [literal for literal in dict.fromkeys(suspects) if literal in core]
-        for literal in needed[::-1]:
+        for literal in needed[::-1] if len(needed) <= MAX_MINIMISED else ():
             rest = [other for other in needed if other != literal]
             if not self.possible(*given, *rest):
                 needed = rest

@@ -1,7 +1,9 @@
 """Rewrites that make a list cheaper to run, and keep every row's rule number."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from dlc.logic.formula import TooHard
 from dlc.logic.rows import only
 from dlc.passes.drop_dead_rules import drop_dead_rules
 from dlc.passes.drop_implied_tests import drop_implied_tests
@@ -17,6 +19,7 @@ def optimize(file: RuleFile) -> RuleFile:
     targets = []
     for target in file.targets:
         for rewrite in PASSES:
-            target = rewrite(only(file, target))
+            with suppress(TooHard):  # the list is still right without this pass
+                target = rewrite(only(file, target))
         targets.append(target)
     return replace(file, targets=tuple(targets))
