@@ -11,12 +11,12 @@ import numpy as np
 
 from dlc.rules.ir import Input
 from dlc.rules.values import PLAIN_BOOLEANS, compared_form, gap_marks, gap_numbers
-from dlc.tables.cells import encode, stored_kind, stored_numbers
+from dlc.tables.cells import Coded, encode, stored_kind, stored_numbers
 from dlc.tables.gaps import is_gap
 from dlc.tables.notation import CURRENCIES
 from dlc.tables.numbers import Numbers, odd_cell_error, parse_numbers, without_marked
 from dlc.tables.origin import Field
-from dlc.tables.spellings import near_form, without_stop
+from dlc.tables.spellings import differ_by_zeros, near_form, without_stop
 from dlc.tables.table import Column
 
 _BOOLEANS = PLAIN_BOOLEANS | {
@@ -61,7 +61,7 @@ class ColumnReader:
         codes = [
             (
                 -1
-                if (value := self._category(column, text)) is None
+                if (value := self._category(column, coded, text)) is None
                 else levels.setdefault(
                     compared_form(self.input, value), (len(levels), value)
                 )[0]
@@ -118,7 +118,7 @@ class ColumnReader:
             return -1
         return _BOOLEANS.get(near_form(text))
 
-    def _category(self, column: Field, text: str) -> str | None:
+    def _category(self, column: Field, coded: Coded, text: str) -> str | None:
         form = compared_form(self.input, text)
         if form in self.marks:
             return None
@@ -131,7 +131,22 @@ class ColumnReader:
             self._undeclared_gap(column, text)
             return None
         near = near_form(text)
-        if meant := self.near.get(near):
+        meant = self.near.get(near)
+        if (
+            meant
+            and differ_by_zeros(text, meant)
+            and stored_kind(column.cells) != "number"
+        ):
+            if meant in coded.texts:
+                return text  # both codes are in use, so they are two
+            raise column.error(
+                coded.first_row(text),
+                text,
+                f"differs from the rules' code {column.shown(meant)} by leading zeros; "
+                "save the column as text to keep them, or if the codes really differ, "
+                "write `category exact` on the input's line",
+            )
+        if meant:
             loosely = Input(self.input.name, "category", "loose")
             enough = compared_form(loosely, text) == compared_form(loosely, meant)
             column.warn(

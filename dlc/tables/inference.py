@@ -13,11 +13,24 @@ import numpy as np
 from dlc.rules.ir import Comments, Input, Kind
 from dlc.rules.values import gap_numbers, is_plain_number
 from dlc.rules.words import split_words
-from dlc.tables.cells import Coded, encode, matching, stored_kind, stored_numbers
+from dlc.tables.cells import (
+    Coded,
+    as_texts,
+    encode,
+    matching,
+    stored_kind,
+    stored_numbers,
+)
 from dlc.tables.conforming import ColumnReader, expects_unit
 from dlc.tables.gaps import is_gap
 from dlc.tables.notation import CURRENCIES, read_number
-from dlc.tables.numbers import Numbers, odd_cell_error, parse_numbers, without_marked
+from dlc.tables.numbers import (
+    Numbers,
+    odd_cell_error,
+    parse_numbers,
+    plain_numbers,
+    without_marked,
+)
 from dlc.tables.origin import Field, shown
 from dlc.tables.spellings import find_levels, labels_differ
 from dlc.tables.table import Column
@@ -31,6 +44,9 @@ _DATE = re.compile(
     rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d"
     rf"|\d\d?\.?[ -]{_MONTH}[ -]\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}})([t ,]+{_TIME})?",
     re.IGNORECASE,
+)
+_CODE_NAME = re.compile(
+    r"zip|post|plz|code|phone|account|sku|fips|(^|[\W_])(id|no|nr|num|number)\W*$", re.I
 )
 _has_digit = re.compile(r"\d").search
 
@@ -52,66 +68,71 @@ def infer_column(column: Field, kind: Kind | None, labels: np.ndarray) -> Inferr
         return _as_numbers(column, numbers)
     if kind == "text" or kind == "boolean" and stored == "boolean":
         return Inferred(ColumnReader(Input(name, kind)).read(column))
-    remark = ""
-    if kind is None and stored == "text" and _may_be_numbers(column, None):
-        if isinstance(found := _try_numbers(column), Inferred):
-            return found
-        remark = found
+    open_to_all = kind is None and stored == "text"
+    if open_to_all and is_plain_number(column.cells[0].as_py() or ""):
+        values = plain_numbers(column)
+        if values is not None and not _are_padded_codes(column, values):
+            return _as_numbers(column, Numbers(values))
     coded = encode(column.cells)
-    if (
-        kind is None
-        and stored == "text"
-        and not remark
-        and _may_be_numbers(column, coded)
-    ):
-        if isinstance(found := _try_numbers(column), Inferred):
-            return found
-        remark = found
+    found = _try_numbers(column, coded) if open_to_all else ""
+    if isinstance(found, Inferred):
+        return found
     if kind == "boolean" or kind is None and _are_booleans(column, coded):
         options = column.source.options
         marks = {t.strip(" ") for t in coded.texts if is_gap(t, "boolean", options)}
         input = Input(name, "boolean", missing=tuple(sorted(marks - {""})))
         return Inferred(ColumnReader(input).read(column))
     dates = stored == "date" or _are_dates(coded)
-    if kind is None and stored == "text" and not dates and _is_prose(coded):
+    if open_to_all and not dates and _is_prose(coded):
         return Inferred(Column(Input(name, "text"), coded.spread(coded.texts, object)))
     levels = find_levels(column, coded, partial(labels_differ, coded, labels))
     input = Input(name, "category", levels.spelling, levels.marks)
-    return Inferred(Column(input, levels.codes, levels.names), remark, dates)
+    return Inferred(Column(input, levels.codes, levels.names), found, dates)
 
 
-def _may_be_numbers(column: Field, coded: Coded | None) -> bool:
-    """A quick look: at the first cell, or once they are known, at the distinct ones."""
-    if coded is None:
-        return bool(is_plain_number(column.cells[0].as_py() or ""))
-    texts = coded.texts[:: 1 + len(coded.texts) // _PEEK]
-    figures = [text for text in texts if _has_digit(text)]
-    enough = len(texts) // 4 if len(texts) > 40 else 0
-    return len(figures) > enough and sum(bool(read_number(t)) for t in figures) > enough
+def _are_padded_codes(column: Field, present: np.ndarray) -> bool:
+    """Whether whole numbers with leading zeros are codes, and not padded amounts."""
+    if not (present == np.floor(present)).all():
+        return False
+    if not matching(as_texts(column.cells), r"^ *0[0-9]+ *$").any():
+        return False
+    return bool(_CODE_NAME.search(column.name)) or len(np.unique(present)) <= 30
 
 
-def _try_numbers(column: Field) -> Inferred | str:
-    """The column as numbers, or a remark on why it is not."""
+def _is_rare(odd: int, numbers: int) -> bool:
+    return odd <= _ODD_SHARE * (odd + numbers) or odd <= 2 < numbers // 2
+
+
+def _try_numbers(column: Field, coded: Coded) -> Inferred | str:
+    """The column as numbers; or else a remark on why not, if it holds some."""
+    peek = coded.texts[:: 1 + len(coded.texts) // _PEEK]
+    figures = {t: number for t in peek if _has_digit(t) and (number := read_number(t))}
+    if len(figures) <= (len(peek) // 4 if len(peek) > 40 else 0):
+        return ""
+    if len(peek) == len(coded.texts) and len(figures) <= _FEW_VALUES:  # 2, 3, 4, 5more
+        options, rows = column.source.options, dict(zip(peek, coded.counts().tolist()))
+        bare = [text for text, number in figures.items() if not number.unit]
+        others = [t for t in peek if t not in bare and not is_gap(t, "number", options)]
+        odd, plain = (sum(rows[text] for text in texts) for texts in (others, bare))
+        amounts = all(
+            t in figures and figures[t].unit in CURRENCIES + "%" for t in others
+        )
+        if not amounts and not _is_rare(odd, plain):
+            return f"numbers mixed with text such as {shown(others[0])}" if bare else ""
     numbers = parse_numbers(column)
     present = numbers.values[~np.isnan(numbers.values)]
-    odd, filled = sum(numbers.odd.values()), len(present)
-    if not filled:
-        return "not numbers"
-    whole = bool((present == np.floor(present)).all())
-    if whole and not numbers.unit and matching(column.cells, r"^ *0[0-9]+ *$").any():
-        return "codes with leading zeros"
-    if not odd and (not numbers.unit or numbers.unit in CURRENCIES + "%"):
-        return _as_numbers(column, numbers)
-    few = len(np.unique(present)) <= _FEW_VALUES
-    if not odd and numbers.unit:
-        if few and whole:
-            return "a few amounts with a unit"
-        return _as_numbers(column, numbers)
-    rare = odd <= _ODD_SHARE * (odd + filled) or odd <= 2 < filled // 2
-    if rare or not few and len(numbers.odd) <= 3:
-        way_out = f"; or pass --type '{column.name}=category'"
-        raise odd_cell_error(column, numbers, way_out)
-    return f"numbers mixed with text such as {shown(next(iter(numbers.odd)))}"
+    if not len(present):
+        return ""
+    if not numbers.unit and _are_padded_codes(column, present):
+        return "codes, since they have leading zeros"
+    few_marks = len(numbers.odd) <= 3 and len(np.unique(present)) > _FEW_VALUES
+    if numbers.odd and (few_marks or _is_rare(sum(numbers.odd.values()), len(present))):
+        raise odd_cell_error(
+            column, numbers, f"; or pass --type '{column.name}=category'"
+        )
+    if numbers.odd:
+        return f"numbers mixed with text such as {shown(next(iter(numbers.odd)))}"
+    return _as_numbers(column, numbers)
 
 
 def _as_numbers(column: Field, numbers: Numbers) -> Inferred:

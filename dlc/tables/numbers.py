@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 
 from dlc.errors import DlcError
 from dlc.rules.values import PLAIN_NUMBER, is_plain_number
-from dlc.tables.cells import as_texts, encode, is_text, matching, take, to_numpy
+from dlc.tables.cells import as_texts, encode, matching, take, to_numpy
 from dlc.tables.gaps import is_gap
-from dlc.tables.notation import POINT_OR_THOUSANDS, Written, read_number
-from dlc.tables.origin import Field
+from dlc.tables.notation import CURRENCIES, POINT_OR_THOUSANDS, Written, read_number
+from dlc.tables.origin import Field, Source
 
 
 @dataclass
@@ -30,31 +30,13 @@ class Numbers:
     doubt: DlcError | None = None  # to raise, if the column is indeed numbers
 
 
-def parse_numbers(column: Field, marks: tuple[str, ...] = ()) -> Numbers:
-    """Read text cells as numbers. `marks` are gap marks beyond the usual ones."""
-    texts = column.cells if is_text(column.cells) else as_texts(column.cells)
-    source = column.source
-    decimal = source.options.decimal or source.decimal
-    trust_points = decimal == "." or (decimal is None and source.delimiter != ";")
-    if trust_points and (values := _all_plain(texts)) is not None:
-        return Numbers(values)
-    plain = matching(texts, f"^ *{PLAIN_NUMBER} *$")
-    if source.options.decimal == ",":
-        plain = plain & ~matching(texts, r"\.")
-    elif not trust_points or matching(texts, ",").any():
-        plain = plain & ~matching(texts, POINT_OR_THOUSANDS)
-    result = Numbers(np.full(len(texts), np.nan))
-    easy = take(texts, np.flatnonzero(plain))
-    result.values[plain] = to_numpy(pc.ascii_trim(easy, " ").cast(pa.float64()))
-    rest = np.flatnonzero(~plain)
-    if len(rest):
-        points = bool(matching(easy, r"\.").any())
-        result.values[rest] = _read_others(column.take(rest), marks, points, result)
-    return result
-
-
-def _all_plain(texts: pa.Array) -> np.ndarray | None:
+def plain_numbers(column: Field) -> np.ndarray | None:
+    """The values, if each cell is a plain number that cannot mean anything else."""
+    if not _points_are_decimal(column.source):
+        return None
+    texts = as_texts(column.cells)
     try:
+        texts[:32].cast(pa.float64())  # failing on a whole column is slow
         values = to_numpy(texts.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
@@ -63,44 +45,100 @@ def _all_plain(texts: pa.Array) -> np.ndarray | None:
     return values if unusual == texts.null_count else None
 
 
-def _read_others(
-    column: Field, marks: tuple[str, ...], points: bool, result: Numbers
-) -> np.ndarray:
-    """Read the cells that are not plain, and record in `result` what they were."""
-    coded, source = encode(column.cells), column.source
-    counts = dict(zip(coded.texts, coded.counts().tolist()))
-    written: dict[str, Written] = {}
-    for text in coded.texts:
-        if text.strip(" ") in marks or is_gap(text, "number", source.options):
-            result.marks += filter(None, [text.strip(" ")])
-        elif number := read_number(text):
-            written[text] = number
-        else:
-            result.odd[text] = counts[text]
-    units = Counter(number.unit for number in written.values() if number.unit)
-    result.unit = max(units, key=units.__getitem__, default="")
-    shown = {n.decimal for n in written.values() if n.decimal} | set("." * points)
-    decimal = source.options.decimal or (
-        "." if "." in shown else "," if shown else source.decimal
+def _points_are_decimal(source: Source) -> bool:
+    decimal = source.options.decimal or source.decimal
+    return (
+        decimal == "." if decimal else not source.regional and source.delimiter != "\t"
     )
-    values = {}
-    for text, number in written.items():
-        guess = decimal or "."
-        if guess not in number.readings or number.unit not in ("", result.unit):
-            result.odd[text] = counts[text]
-            continue
-        values[text] = number.readings[guess]
-        doubtful = "," in text or source.delimiter == ";"
-        if number.ambiguous and doubtful and not decimal and not result.doubt:
-            result.doubt = column.error(
-                coded.first_row(text),
-                text,
-                "could have a decimal mark or a thousands separator; name the "
-                "decimal mark, with --decimal . or --decimal ,",
-            )
-        if not is_plain_number(text.strip(" ")) or number.ambiguous and guess == ",":
-            result.local = result.local or text
-    return coded.spread([values.get(text, np.nan) for text in coded.texts], float)
+
+
+def parse_numbers(column: Field, marks: tuple[str, ...] = ()) -> Numbers:
+    """Read text cells as numbers. `marks` are gap marks beyond the usual ones."""
+    if (values := plain_numbers(column)) is not None:
+        return Numbers(values)
+    texts = as_texts(column.cells)
+    plain = matching(texts, f"^ *{PLAIN_NUMBER} *$")
+    values = np.full(len(texts), np.nan)
+    easy = take(texts, np.flatnonzero(plain))
+    values[plain] = to_numpy(pc.ascii_trim(easy, " ").cast(pa.float64()))
+    points = plain & matching(texts, r"\.")
+    if column.source.options.decimal == ",":
+        plain, points = plain & ~points, points & False
+    elif points.any() and not _points_are_decimal(column.source):
+        doubtful = matching(texts, POINT_OR_THOUSANDS)
+        if not (points & ~doubtful).any():
+            plain, points = plain & ~doubtful, points & False
+    result, rest = Numbers(values), np.flatnonzero(~plain)
+    if len(rest):
+        others = _Others(column.take(rest), marks, result)
+        others.settle_unit(bool(values[plain].any()))
+        others.settle_decimal(
+            bool(points.any()), bool((abs(values[plain]) >= 100).any())
+        )
+        values[rest] = others.values()
+    return result
+
+
+class _Others:
+    """Reads the cells that are not plain, and records in `result` what they were."""
+
+    def __init__(self, column: Field, marks: tuple[str, ...], result: Numbers) -> None:
+        self.column, self.result = column, result
+        self.coded = encode(column.cells)
+        self.counts = dict(zip(self.coded.texts, self.coded.counts().tolist()))
+        self.written: dict[str, Written] = {}
+        self.decimal = "."
+        for text in self.coded.texts:
+            if text.strip(" ") in marks or is_gap(
+                text, "number", column.source.options
+            ):
+                result.marks += filter(None, [text.strip(" ")])
+            elif number := read_number(text):
+                self.written[text] = number
+            else:
+                result.odd[text] = self.counts[text]
+
+    def _reject(self, texts: list[str]) -> None:
+        for text in texts:
+            del self.written[text]
+            self.result.odd[text] = self.counts[text]
+
+    def settle_unit(self, some_bare: bool) -> None:
+        """One unit may stand by every number, or a currency by some; 12k is odd."""
+        units = Counter(n.unit for n in self.written.values() if n.unit or n.likeliest)
+        unit = max(filter(None, units), key=units.__getitem__, default="")
+        if (some_bare or units[""]) and unit not in CURRENCIES:
+            unit = ""
+        self.result.unit = unit
+        self._reject([t for t, n in self.written.items() if n.unit not in ("", unit)])
+
+    def settle_decimal(self, points: bool, hundreds: bool) -> None:
+        """`points` and `hundreds` say what the column's plain cells hold."""
+        source = self.column.source
+        shown = {number.decimal for number in self.written.values()}
+        own = "." if points or "." in shown else "," if "," in shown else None
+        decimal = source.options.decimal or own or source.decimal
+        self.decimal = decimal or "."
+        self._reject(
+            [t for t, n in self.written.items() if self.decimal not in n.readings]
+        )
+        for text, number in () if decimal else self.written.items():
+            if number.ambiguous and ("," in text or source.regional or hundreds):
+                self.result.doubt = self.column.error(
+                    self.coded.first_row(text),
+                    text,
+                    "could have a decimal mark or a thousands separator; name the "
+                    "decimal mark, with --decimal . or --decimal ,",
+                )
+                return
+
+    def values(self) -> np.ndarray:
+        read = {text: n.readings[self.decimal] for text, n in self.written.items()}
+        for text, value in read.items():
+            if not is_plain_number(text.strip(" ")) or float(text) != value:
+                self.result.local = text
+                break
+        return self.coded.spread([read.get(t, np.nan) for t in self.coded.texts], float)
 
 
 def odd_cell_error(column: Field, numbers: Numbers, way_out: str = "") -> DlcError:

@@ -48,6 +48,7 @@ class Source:
     positional: bool = False  # the columns have no names of their own
     delimiter: str | None = None
     decimal: str | None = None  # the mark that the file's first rows clearly use
+    regional: bool = False  # saved so that 1.234 might be a thousand and more
     names: tuple[str, ...] = field(init=False)
     _said: set[str] = field(default_factory=set)
 

@@ -11,6 +11,9 @@ _IDENTIFIER = re.compile(
     r"|^(#|column_1|unnamed: 0)$|(?-i:[a-z]I[dD])$",
     re.IGNORECASE,
 )
+_DATE_NAME = re.compile(
+    r"(^|[\W_])(date|timestamp)($|[\W_])|(?-i:[a-z]Date)$|_(at|on)$", re.I
+)
 _ENOUGH_ROWS = 20  # in fewer, any column may have no repeats
 _GLANCE = 128  # rows that clear nearly every column, before more are looked at
 
@@ -31,12 +34,21 @@ def reason_to_leave_out(column: Column, leading: bool) -> str | None:
         return "an identifier" if unique else None
     if kind != "number":
         return None
+    if _DATE_NAME.search(column.input.name) and _are_serial_dates(values):
+        return "dates"
     if _IDENTIFIER.search(column.input.name):
         whole = (values == np.floor(values)).all()
         if whole and len(np.unique(values)) > 0.9 * len(values):
             return "an identifier"
     counts_rows = leading and values[0] in (0, 1) and (np.diff(values) == 1).all()
     return "a row number" if counts_rows else None
+
+
+def _are_serial_dates(values: np.ndarray) -> bool:
+    """Whether all are a spreadsheet's days, YYYYMMDD, or Unix (milli)seconds."""
+    low, high = np.nanmin(values), np.nanmax(values)
+    spans = ((1e4, 6e4), (1.9e7, 2.1e7), (5e8, 3e9), (5e11, 3e12))
+    return any(first <= low and high <= last for first, last in spans)
 
 
 class Giveaways:

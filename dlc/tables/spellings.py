@@ -11,11 +11,13 @@ import numpy as np
 
 from dlc.rules.ir import Spelling
 from dlc.rules.values import loosen
+from dlc.rules.words import fold
 from dlc.tables.cells import Coded
 from dlc.tables.gaps import is_gap
 from dlc.tables.origin import Field, shown
 
 _WHOLE = re.compile(r"(-?)0*([0-9]+?)(?:\.0+)?")
+_TYPEWRITER = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 _CODE_LENGTH = 3  # longer texts never differ by case alone
 
 
@@ -29,10 +31,16 @@ class Levels(NamedTuple):
 def near_form(text: str) -> str:
     """What is left without case, padding (of spaces or zeros) and Unicode variation."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
+        text = fold(unicodedata.normalize("NFKC", text)).translate(_TYPEWRITER)
     text = " ".join(text.split()).lower()
     whole = len(text) < 40 and text[-1:].isdigit() and _WHOLE.fullmatch(text)
     return whole[1] + whole[2] if whole else text
+
+
+def differ_by_zeros(one: str, other: str) -> bool:
+    """Whether two texts with one near form are codes such as 007 and 7."""
+    codes = {one.strip(), other.strip()}
+    return len(codes) == 2 and all(c.isascii() and c.isdigit() for c in codes)
 
 
 def without_stop(form: str) -> str:
@@ -61,6 +69,9 @@ def find_levels(
     spelling: Spelling = "plain"
     if any(len(group) > 1 or name != name.strip(" ") for name, group in named.items()):
         named, spelling = _merge(column, coded, list(groups.values()), differ)
+    if spelling == "loose":  # which makes "na" the gap mark "NA" too
+        gaps = set(map(loosen, marks))
+        named = {name: g for name, g in named.items() if loosen(name) not in gaps}
     names, level = sorted(named), [-1] * len(texts)
     for position, name in enumerate(names):
         for code in named[name]:
@@ -101,8 +112,8 @@ def _are_two_values(
     one, other = one.strip(), other.strip()
     if one == other or one.lower() in ("yes", "no"):
         return False
-    if one.isascii() and one.isdigit() and other.isascii() and other.isdigit():
-        return True  # the codes 01 and 1
+    if differ_by_zeros(one, other):
+        return True
     return len(one) <= _CODE_LENGTH and one.lower() == other.lower() and differ(a, b)
 
 

@@ -107,6 +107,10 @@ def open_delimited(stored: Stored, options: ReadOptions) -> Source:
     data = [row for row in head if row.number >= layout.first]
     first = data[0].number if data else len(lines) + 1
 
+    decimal = evident_decimal(row.cells for row in data)
+    # Between commas, a quoted "1,2" may be a list, and is no proof for other columns.
+    unproven = decimal == dialect.delimiter
+
     def read(names: Sequence[str]) -> Iterator[Batch]:
         with stored.text() as stream:
             for _ in range(first - 1):
@@ -122,7 +126,8 @@ def open_delimited(stored: Stored, options: ReadOptions) -> Source:
         untyped=True,
         positional=options.header == 0,
         delimiter=dialect.delimiter,
-        decimal=evident_decimal(row.cells for row in data),
+        decimal=None if unproven else decimal,
+        regional=unproven or dialect.delimiter == ";",
     )
     for number, what in layout.skipped:
         source.leave_out(number, what)

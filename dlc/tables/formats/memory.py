@@ -50,7 +50,9 @@ def _parts(data: Any) -> Parts:
         data = data.collect()
     if library and hasattr(data, "columns"):
         keys = list(data.columns)
-        return keys, len(keys), len(data), lambda n: data[keys[n]]
+        # Where pandas has it, this gives a column's array without building a Series.
+        quick = getattr(data, "_get_column_array", None)
+        return keys, len(keys), len(data), quick or (lambda n: data[keys[n]])
     if library == "pandas" and all(isinstance(key, str) for key in data.index):
         return _from_mapping(data.to_dict())  # one row of a frame
     if library:
@@ -114,7 +116,9 @@ def _cells(column: Any, name: str) -> Cells:
         if hasattr(column, "to_arrow"):
             return whole(column.to_arrow())
         if dtype is not None:  # one of pandas' own types
-            return whole(pa.array(getattr(column, "array", column)))
+            array = getattr(column, "array", column)
+            convert = getattr(array, "__arrow_array__", None)
+            return whole(convert() if convert else pa.array(array))
     except (pa.ArrowException, TypeError):
         pass  # values of mixed types, which are read one by one
     return from_values(list(column))

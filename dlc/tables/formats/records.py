@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dlc.rules.values import as_text
 from dlc.tables.cells import Cells, from_values
 from dlc.tables.notation import POINT_OR_THOUSANDS
 from dlc.tables.origin import BATCH_CELLS, Batch, Source
@@ -29,13 +30,17 @@ def record_batches(
 
 
 def _cells(values: list[Any], source: Source) -> Cells:
-    if source.decimal == "," and any(isinstance(value, str) for value in values):
-        # Among texts, the stored number 3.125 must not be read as 3,125.
-        values = [
-            f"{v}0" if type(v) is float and re.match(POINT_OR_THOUSANDS, str(v)) else v
-            for v in values
-        ]
+    local = source.regional or source.options.decimal == ","
+    if local and any(isinstance(value, str) for value in values):
+        values = [_spelled(v, source) if type(v) is float else v for v in values]
     return from_values(values)
+
+
+def _spelled(number: float, source: Source) -> str:
+    """A stored number among texts, written so that 3.125 is not read as 3,125."""
+    text = as_text(number)
+    text += "0" if re.match(POINT_OR_THOUSANDS, text) else ""
+    return text.replace(".", source.options.decimal or source.decimal or ".")
 
 
 def texts_of(values: Iterable[Any]) -> list[str]:

@@ -104,6 +104,7 @@ def open_workbook(stored: Stored, options: ReadOptions) -> Source:
         read,
         options,
         untyped=True,
+        regional=True,
         positional=options.header == 0,
         decimal=evident_decimal(texts_of(v) for _, v in records[:HEAD_ROWS]),
     )
