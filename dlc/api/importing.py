@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from dlc.api.keywords import split_options
 from dlc.api.model import Model
 from dlc.errors import DlcError, import_extra, suggestion
 from dlc.files import PathLike
@@ -38,20 +39,19 @@ def import_rules(
     *,
     conflicts: str | None = None,
     gaps: str | None = None,
-    label: str | None = None,
-    weight: str | None = None,
-    **reading: Any,
+    **options: Any,
 ) -> Model:
     """Read Weka's printed JRip or PART model, or an unordered rule set.
 
-    With labelled `data`, the rules get their counts from it.
+    With labelled `data`, the rules get their counts from it; `options` say how to
+    read it, as for `Model.evaluate`.
     """
     _check_choice("--conflicts", conflicts, rule_sets.CONFLICTS)
     _check_choice("--gaps", gaps, GAPS)
     source = "<stdin>" if path == "-" else str(path)
     text = _decoded(read_bytes(path), source)
     is_set = re.match(r"(?:\s|#[^\r\n]*+)*+dlc\s", text) is not None
-    roles, options = Roles(label=label, weight=weight), ReadOptions(**reading)
+    roles, reading = split_options(options, Roles, ReadOptions)
     if is_set and gaps:
         raise DlcError(f"{source}: --gaps is for Weka's PART, not a rule set; drop it")
     if not is_set and conflicts:
@@ -60,12 +60,12 @@ def import_rules(
         file = rule_sets.parse_set(text, source)
     else:
         file = weka.read_model(text, source, abstain_on_gaps=gaps == "abstain")
-    if label is not None and not file.multilabel:
-        file = replace(file, targets=(replace(file.targets[0], name=label),))
+    if roles.label is not None and not file.multilabel:
+        file = replace(file, targets=(replace(file.targets[0], name=roles.label),))
     if is_set and conflicts != "popular":
         file = rule_sets.abstaining_on_conflicts(file)
     if data is not None:
-        file = _counted(file, data, roles, options, conflicts == "popular")
+        file = _counted(file, data, roles, reading, conflicts == "popular")
     elif conflicts == "popular":
         file = rule_sets.by_popularity(file, rule_sets.written_matches(file, source))
     return _checked(file)

@@ -110,7 +110,7 @@ def _imputed(imputer: Any, features: Sequence[Raw]) -> list[Feature]:
 
 def _name(category: Any) -> str:
     """A category as rules spell it; empty for a gap."""
-    return "" if str(type(category).__name__) == "NAType" else as_text(category)
+    return "" if type(category).__name__ == "NAType" else as_text(category)
 
 
 def _one_hot(encoder: Any, column: int, feature: Raw) -> list[Feature]:

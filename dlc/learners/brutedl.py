@@ -49,20 +49,20 @@ def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
 
 
 def prepare(
-    problem: Problem, options: LearnOptions, depth: int
+    problem: Problem, options: LearnOptions, depth: int, fine_cost: int = _FINE_COST
 ) -> tuple[Coverage, int]:
     """The literals and the depth to search. Only a depth that nobody chose is lowered."""
     problem = sorted_by_class(problem)
     steps = len(segments_of(problem).word) + problem.classes
     features = finest_features(
-        problem, options, lambda n: search_cost(n, depth, steps) <= _FINE_COST
+        problem, options, lambda n: search_cost(n, depth, steps) <= fine_cost
     )
     tests = most_literals(features)
     if search_cost(tests, depth, steps) <= MAX_COST:
         return Coverage(problem, features, options.negation), min(depth, tests)
     if options.max_rule_length is None and depth > 2:
         note(f"rules of {depth} tests are too many to search; trying {depth - 1}")
-        return prepare(problem, options, depth - 1)
+        return prepare(problem, options, depth - 1, fine_cost)
     fits = [
         d for d in range(1, min(depth, 9)) if search_cost(tests, d, steps) <= MAX_COST
     ]

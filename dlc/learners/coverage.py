@@ -94,6 +94,10 @@ def greedy_coverage(
     return Coverage(problem, features, negation)
 
 
+def count_rows(rows: np.ndarray) -> int:
+    return int(np.bitwise_count(rows).sum())
+
+
 def sorted_by_class(problem: Problem) -> Problem:
     return problem.take(np.lexsort((problem.weights, problem.codes)))
 

@@ -7,7 +7,6 @@ Both use a chi-square test on the 2 x 2 table of right and wrong rows, inside an
 the narrower rule.
 """
 
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -16,20 +15,13 @@ from dlc.kernels import inner, kernel
 from dlc.learners.coverage import Coverage, Segments, count_classes
 from dlc.search.bitsets import lowest_bit
 
-SIGNIFICANCE = 0.05
-
-
-def critical_value(tests: int = 1) -> float:
-    """Chi-square, with one degree of freedom, that any of so many tests must exceed."""
-    return NormalDist().inv_cdf(SIGNIFICANCE / 2 / max(tests, 1)) ** 2
+SIGNIFICANT = 3.841  # chi-square with one degree of freedom, at the 5% level
 
 
 class Search(NamedTuple):
     segments: Segments
     passes: np.ndarray
     everything: np.ndarray
-    minimal_above: float
-    homogeneous_up_to: float
     best: np.ndarray  # for each row, the accuracy of the best rule kept that covers it
     accuracy: np.ndarray  # for each last literal: the rule's, or 0 if it is not kept
     rows: np.ndarray  # the rest is scratch: two bitsets and two rows of class counts
@@ -43,8 +35,6 @@ def new_search(data: Coverage) -> Search:
         data.segments,
         data.passes,
         data.everything,
-        critical_value(),
-        critical_value(len(data.passes)),  # every literal gets a try, so Bonferroni
         np.zeros(data.problem.table.rows),
         np.zeros(len(data.passes)),
         *np.empty((2, len(data.everything)), np.uint64),
@@ -98,7 +88,7 @@ def _is_minimal(search: Search, parent: np.ndarray, last: int, label: int) -> bo
                     bits &= search.passes[literal, word]
             search.wider[word] = bits
         count_classes(search.segments, search.wider, search.wider, search.other)
-        if _chi_square(search.counts, search.other, label) <= search.minimal_above:
+        if _chi_square(search.counts, search.other, label) <= SIGNIFICANT:
             return False
     return True
 
@@ -111,7 +101,7 @@ def _is_homogeneous(search: Search, label: int) -> bool:
         count_classes(
             search.segments, search.rows, search.passes[literal], search.other
         )
-        if _chi_square(search.other, search.counts, label) > search.homogeneous_up_to:
+        if _chi_square(search.other, search.counts, label) > SIGNIFICANT:
             return False
     return True
 

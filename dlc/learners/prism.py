@@ -8,6 +8,7 @@ The paper has only `attribute = value`; here a test may also be a threshold, a g
 word. Its rules are unordered; here the most accurate stand first.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,6 +17,7 @@ from dlc.errors import DlcError
 from dlc.learners.coverage import (
     Conjunction,
     Coverage,
+    count_rows,
     greedy_coverage,
     refuse_size_limits,
 )
@@ -25,17 +27,20 @@ from dlc.rules.ir import Rule
 from dlc.search.bitsets import pack
 from dlc.search.problem import Problem
 
-MAX_RULES = 30_000
-MAX_WORK = 10**11  # segments counted: a minute or two
-_TRIAL_RULES = 100  # after so many, their pace tells how many more will be needed
+MAX_RULES = 50_000
+MAX_WORK = 3 * 10**10  # segments counted to choose first tests: a minute or two
+_PILOT_ROWS = 1_000
 
 
 def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
     refuse_size_limits(options)
     data = greedy_coverage(problem, options, negation=False)
+    _refuse_if_too_long(data, options.max_rule_length)
     ranked = []
     for label in range(problem.classes):
-        for conjunction in _cover(data, label, options.max_rule_length):
+        for conjunction in _cover(
+            data, label, data.everything, options.max_rule_length
+        ):
             counts = data.counts(data.rows_of(conjunction))
             # Contradictions or a length limit can leave a rule mostly wrong.
             if conjunction and counts.argmax() == label:
@@ -46,17 +51,17 @@ def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
     return (*(rule for *_, rule in ranked), otherwise)
 
 
-def _cover(data: Coverage, label: int, longest: int | None) -> Iterator[Conjunction]:
+def _cover(
+    data: Coverage, label: int, rows: np.ndarray, longest: int | None
+) -> Iterator[Conjunction]:
     of_class = pack(data.problem.codes == label)
-    total = int(np.bitwise_count(of_class).sum())
-    remaining, left_after = data.everything, [total]
-    while left_after[-1]:
-        conjunction, covered = _grow(data, label, remaining, longest)
+    total = left = count_rows(rows & of_class)
+    while left:
+        conjunction, covered = _grow(data, label, rows, longest)
         yield conjunction
-        remaining = remaining & ~covered
-        left_after.append(int(np.bitwise_count(remaining & of_class).sum()))
-        advance(f"covering class {label + 1}", total - left_after[-1], total)
-        _check_pace(data, left_after)
+        rows = rows & ~covered
+        left = count_rows(rows & of_class)
+        advance(f"covering class {label + 1}", total - left, total)
 
 
 def _grow(
@@ -84,16 +89,23 @@ def _right_and_wrong(counts: np.ndarray, label: int) -> tuple[np.ndarray, np.nda
     return right, counts.sum(axis=1)
 
 
-def _check_pace(data: Coverage, left_after: list[int]) -> None:
-    """Refuse early if, at the pace of the latest rules, covering would take too long."""
-    if len(left_after) <= _TRIAL_RULES:
+def _refuse_if_too_long(data: Coverage, longest: int | None) -> None:
+    """Noise makes the rules grow with the rows. Two small samples show how fast."""
+    rows, labels = data.problem.table.rows, range(data.problem.classes)
+    stride = rows // _PILOT_ROWS
+    if stride < 8:
         return
-    pace = (left_after[-_TRIAL_RULES - 1] - left_after[-1]) / _TRIAL_RULES
-    rules = len(left_after) + left_after[-1] / pace
-    work = rules * len(data.passes) * len(data.segments.word)
-    if rules > MAX_RULES or work > MAX_WORK:
+    few, many = (
+        sum(1 for label in labels for _ in _cover(data, label, sample, longest))
+        for sample in (pack(np.arange(rows) % n == 0) for n in (4 * stride, stride))
+    )
+    rules = many * stride ** min(1, math.log(many / few, 4))
+    if (
+        rules > MAX_RULES
+        or rules * len(data.passes) * len(data.segments.word) > MAX_WORK
+    ):
         raise DlcError(
-            f"PRISM would need about {rules:,.0f} rules for one class of these rows, "
-            "which is too long a search; shorten it with --max-rule-length 2, or use "
-            "--learner search, which does not try to fit noise"
+            f"PRISM would need about {float(f'{rules:.2g}'):,.0f} rules for these rows, "
+            "which is too long a search; shorten it with a small --max-rule-length, or "
+            "use --learner search, which does not try to fit noise"
         )

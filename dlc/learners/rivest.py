@@ -15,6 +15,7 @@ from dlc.learners.coverage import (
     EVERY_CUT,
     Conjunction,
     Coverage,
+    count_rows,
     features_of,
     most_literals,
     refuse_size_limits,
@@ -56,13 +57,9 @@ def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
         label = int(data.counts(covered).argmax())
         rules.append(Rule(data.literals.conjunction(conjunction), label))
         remaining = remaining & ~covered
-        advance("covering rows", rows - _size(remaining), rows)
+        advance("covering rows", rows - count_rows(remaining), rows)
     advance("covering rows", rows, rows)
     return (*rules, Rule((), int(counts.argmax())))
-
-
-def _size(rows: np.ndarray) -> int:
-    return int(np.bitwise_count(rows).sum())
 
 
 def _pure_conjunction(
@@ -72,7 +69,7 @@ def _pure_conjunction(
     most = opened = 0
 
     def could_cover_more(rows: np.ndarray) -> bool:
-        return _size(rows) > most
+        return count_rows(rows) > most
 
     for length in range(min(k, len(data.passes))):
         for parent, rows in data.conjunctions(remaining, length, could_cover_more):

@@ -38,7 +38,9 @@ def apply_default(
         raise DlcError(f'--default: no strategy is named "{strategy}"{hint}')
     learned = rules[:-1]
     *proposed, otherwise = STRATEGIES[strategy](learned, problem, options)
-    added = within_limits(learned, reachable(learned, proposed, problem), options)
+    added = within_limits(
+        learned, reachable(learned, proposed, problem), problem, options
+    )
     while added and added[-1].outcome == otherwise.outcome:
         added.pop()
     return (*learned, *(replace(rule, fallback=True) for rule in (*added, otherwise)))

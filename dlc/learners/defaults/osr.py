@@ -14,7 +14,7 @@ import numpy as np
 
 from dlc.learners.coverage import Conjunction, Coverage, greedy_coverage
 from dlc.learners.defaults.reach import reachable, unfamiliar
-from dlc.learners.homogeneous import critical_value
+from dlc.learners.homogeneous import SIGNIFICANT
 from dlc.learners.options import LearnOptions
 from dlc.rules.ir import Rule
 from dlc.search.problem import Problem
@@ -38,7 +38,7 @@ def osr(rules: Sequence[Rule], problem: Problem, options: LearnOptions) -> list[
     waiting = [root]
     for _ in range(min(MAX_SPLITS, options.max_rules or MAX_SPLITS)):
         node = heapq.heappop(waiting)
-        if -2 * node.loss <= critical_value():  # the G-test: nothing improves
+        if -2 * node.loss <= SIGNIFICANT:  # the G-test: nothing improves
             break
         passes = data.passes[node.literal]
         node.children = (

@@ -44,17 +44,23 @@ def unfamiliar(problem: Problem) -> Iterator[Rule]:
             continue
         if not (np.isnan(values) if kind == "number" else values < 0).any():
             yield Rule(((Missing(name),),), None)
-        if kind == "category" and 0 < len(column.levels) <= _FEW_LEVELS:
-            yield Rule(((Member(name, column.levels, negated=True),),), None)
+        seen = np.unique(values[values >= 0]) if kind == "category" else ()
+        if 0 < len(seen) <= _FEW_LEVELS:
+            levels = tuple(column.levels[code] for code in seen)
+            yield Rule(((Member(name, levels, negated=True),),), None)
 
 
 def within_limits(
-    learned: Sequence[Rule], proposed: Iterable[Rule], options: LearnOptions
+    learned: Sequence[Rule],
+    proposed: Iterable[Rule],
+    problem: Problem,
+    options: LearnOptions,
 ) -> list[Rule]:
     """The proposed rules, up to the first that would take the list over a limit."""
     added: list[Rule] = []
     conditions = sum(rule.conditions for rule in learned)
     inputs = {test.input for rule in learned for test in rule.tests}
+    inputs |= problem.paid_inputs
     for rule in proposed:
         conditions += rule.conditions
         inputs.update(test.input for test in rule.tests)
