@@ -5,7 +5,7 @@ may be repeated in each test. A long or slow one is given a name and computed on
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from itertools import count
 
@@ -45,7 +45,7 @@ class Conditions:
             name: Column(dialect, file.input_named[name], column(name))
             for name in self._tests_on
         }
-        self._taken = {name.lower() for name in self._columns}
+        self._taken = Counter(i.name.lower().removeprefix("dlc_") for i in file.inputs)
         self._serial = count(2)
         self._forms: dict[tuple[str, str], str] = {}
         self._written: dict[Test, str] = {}
@@ -92,8 +92,7 @@ class Conditions:
 
     def _read(self, column: Column) -> str:
         input = column.input
-        # Within the CASE, "dlc" holds the named values and would hide a column.
-        is_named = input.kind in self._named_kinds or input.name.lower() == "dlc"
+        is_named = input.kind in self._named_kinds
         if input.kind == "category":
             tests = self._tests_on[input.name]
             values = [v for t in tests if isinstance(t, Member) for v in t.values]
@@ -142,9 +141,9 @@ class Conditions:
         """A name that every engine can have, and that hides no other input's column."""
         name = re.sub(r"[\W\U00010000-\U0010FFFF]+", "_", input.lower() + suffix)
         name = name[: 40 if name.isascii() else 16].strip("_") or "input"
-        while name in self._taken and (name in self.named or name != input.lower()):
+        while self._taken[name] > (name == input.lower()):
             name = f"{name.rstrip('0123456789_')}_{next(self._serial)}"
-        self._taken.add(name)
+        self._taken[name] = 2
         self.named[name] = value
         return self._reference(name)
 

@@ -23,7 +23,7 @@ DUCKDB = Dialect(
     title="DuckDB",
     layout="nested",
     without="EXCLUDE",
-    let=("list_transform([struct_pack(", ")], lambda dlc:", ")[1]"),
+    let=("list_transform([struct_pack(", ")], lambda dlc_in:", ")[1]"),
     member="{name} := {value}",
     named_kinds=_EVERY_KIND,
     bad_name=r"\A\Z",
@@ -37,7 +37,8 @@ DUCKDB = Dialect(
     is_text="NOT can_cast_implicitly({x}, 0e0)",
     number="nullif(TRY_CAST({x} AS DOUBLE), 'NaN')",
     coded=(
-        "CASE WHEN typeof({x}) !~ 'DOUBLE|FLOAT|DECIMAL.*' THEN {text} "
+        "CASE WHEN NOT regexp_matches(typeof({x}), '^(DOUBLE|FLOAT|DECIMAL)') "
+        "THEN {text} "
         "WHEN TRY_CAST({x} AS DOUBLE) % 1 = 0 "
         "THEN CAST(TRY_CAST({x} AS HUGEINT) AS VARCHAR) "
         "WHEN NOT isnan(TRY_CAST({x} AS DOUBLE)) THEN {text} END"
@@ -45,7 +46,7 @@ DUCKDB = Dialect(
     collated='{s} COLLATE "C"',
     exact='{s} COLLATE "C"',
     trim="trim({s}, ' ')",
-    not_plain="{s} !~ '{pattern}'",
+    not_plain="NOT regexp_full_match({s}, '{pattern}')",
     fail="error({message})",
     regex=literals.quoted,
     replace_all="regexp_replace({s}, {pattern}, {by}, 'g')",
@@ -151,7 +152,7 @@ SPARK = Dialect(
     title="Spark",
     layout="nested",
     without="EXCEPT",
-    let=("transform(array(struct(", ")), dlc ->", ")[0]"),
+    let=("transform(array(struct(", ")), dlc_in ->", ")[0]"),
     named_kinds=_EVERY_KIND,
     bad_name=r"\A\Z",
     bad_name_reason="be empty",

@@ -46,7 +46,7 @@ class Statement:
                 self.file,
                 (test for rule in target.rules for test in rule.tests),
                 column=self._quote,
-                reference=lambda name: f"dlc.{self._quote(name)}",
+                reference=lambda name: f"dlc_in.{self._quote(name)}",
                 named_kinds=(),
             )
             labels = self._literals(target, [target.label(r) for r in target.rules])
@@ -73,7 +73,7 @@ class Statement:
             self.file,
             self.file.tests(),
             column=lambda name: f"t.{self._quote(name)}",
-            reference=lambda name: alias(name) if nested else f"dlc.{alias(name)}",
+            reference=lambda name: alias(name) if nested else f"dlc_in.{alias(name)}",
             named_kinds=self.dialect.named_kinds,
         )
         cases = [

@@ -136,6 +136,7 @@ _STAGERS = {
 def spark_session() -> Any:
     """The program's own session, or else a small local one that listens on loopback."""
     try:
+        from pyspark.logger import PySparkLogger
         from pyspark.sql import SparkSession
     except ImportError:
         raise NotRun("pyspark is not installed; install dlc's spark extra") from None
@@ -143,6 +144,7 @@ def spark_session() -> Any:
         return active
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         raise NotRun("Spark needs Java, which is not installed")
+    PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True  # we report errors
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     settings = {
         "spark.master": "local[1]",
