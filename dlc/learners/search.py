@@ -125,7 +125,7 @@ def _best_inputs(
         search = Search(problem, allowed, options.seed, thrift)
         found = search.run(_limits(options), 0)
         use = _use_of_inputs(allowed, found)
-        objective = found.loss + search.objective.price(0, 0) * found.conditions
+        objective = found.score(search.objective.price(0, 0))
         return objective, sorted(inputs, key=lambda name: -use[name])
 
     inputs = [name for name in problem.table.columns if name not in problem.paid_inputs]

@@ -25,6 +25,7 @@ class Feature:
     kind: Kind
     codes: np.ndarray  # uint16, each row's bin
     bins: int  # counting bin 0
+    markup: float = 1.0  # how much more than usual a test on it must earn
     # number: the two training values around each cut; cut j ends bin j + 1
     cuts: np.ndarray | None = None
     # category: the values in bins 1, 2, ...; a further bin holds those left unnamed

@@ -27,6 +27,7 @@ class Literals:
     feature: np.ndarray  # for each literal, the index of its feature; ascending
     spans: np.ndarray  # int32 (literals, 3): first bin, last bin + 1, hole
     sizes: np.ndarray  # for each literal, the conditions that it counts for
+    markups: np.ndarray  # for each literal, what multiplies the price of a condition
     passes: np.ndarray  # uint64 (literals, words): the rows that pass it
 
     def __len__(self) -> int:
@@ -93,7 +94,10 @@ def literals_of(features: list[Feature], rows: int, negation: bool) -> Literals:
     below = np.empty((most_bins + 1, passes.shape[1]), np.uint64)
     bins = np.array([f.bins for f in features], np.int64)
     _fill_passes(codes, bins, feature, spans, below, passes)
-    return Literals(tuple(features), codes, feature, spans, table[:, 3], passes)
+    markups = np.array([f.markup for f in features])[feature]
+    return Literals(
+        tuple(features), codes, feature, spans, table[:, 3], markups, passes
+    )
 
 
 @cache

@@ -60,13 +60,13 @@ def anneal(
 
 
 @inner
-def _conditions(data: Data, draft: Draft) -> float:
-    conditions = 0.0
+def _summed(by_literal: np.ndarray, draft: Draft) -> float:
+    total = 0.0
     for position in range(draft.length[0]):
         rule = draft.rules[draft.order[position]]
         for entry in range(1, rule[0] + 1):
-            conditions += data.sizes[rule[entry] >> 1]
-    return conditions
+            total += by_literal[rule[entry] >> 1]
+    return total
 
 
 @inner
@@ -107,7 +107,7 @@ def _add(
     data: Data, draft: Draft, scratch: Scratch, terms: Terms, slack: float
 ) -> bool:
     row = _pick_row(draft.wrong, scratch.random)
-    room = terms.max_conditions - _conditions(data, draft)
+    room = terms.max_conditions - _summed(data.sizes, draft)
     if row < 0 or room < 1 or draft.length[0] >= terms.max_rules:
         return False
     slot, position = draft.slot_of[row], 0
@@ -153,7 +153,7 @@ def _revise(
     copy(old, new)
     find_reach(data, draft, position, scratch.reach)
     remove(data, draft, scratch, terms.sharpness, position)
-    room = terms.max_conditions - _conditions(data, draft)
+    room = terms.max_conditions - _summed(data.sizes, draft)
     old_position, old_value = _judge(data, draft, scratch, terms, old, room)
     if old_position != position:
         find_reach(data, draft, old_position, scratch.reach)
@@ -177,11 +177,14 @@ def _revise(
 
 
 @kernel
-def totals(data: Data, draft: Draft, sharpness: float) -> tuple[float, float, int, int]:
-    """The list's loss, errors, conditions and rules."""
+def totals(
+    data: Data, draft: Draft, sharpness: float
+) -> tuple[float, float, float, int, int]:
+    """The list's loss, errors, units of price, conditions and rules."""
     loss = errors = 0.0
     for position in range(draft.length[0] + 1):
         slot = draft.order[position]
         loss += loss_of(draft.counts[slot], data.prior, sharpness)
         errors += loss_of(draft.counts[slot], data.prior, 0.0)
-    return loss, max(errors, 0.0), int(_conditions(data, draft)), draft.length[0]
+    units, conditions = _summed(data.units, draft), _summed(data.sizes, draft)
+    return loss, max(errors, 0.0), units, int(conditions), draft.length[0]

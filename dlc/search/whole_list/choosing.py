@@ -102,9 +102,9 @@ def best_literal(
                 continue
             if harm >= all_harm:
                 continue
-            score = gain * np.log(gain / expected) - price * (data.sizes[literal] - 1)
+            score = gain * np.log(gain / expected) - price * (data.units[literal] - 1)
         else:
-            score = gain - harm - price * data.sizes[literal]
+            score = gain - harm - price * data.units[literal]
         if score <= best_score + 1e-7:
             continue
         if data.feature[literal] != home:

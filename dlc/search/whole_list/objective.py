@@ -12,6 +12,8 @@ from dlc.search.problem import Problem
 
 _LUCK = 1.1
 _NAMING = 1.0
+_D = 4
+_C0 = 10
 _NOISY = 0.4  # data counts as noisy where luck is over this share of naming
 
 
@@ -25,12 +27,12 @@ class Objective:
 
     @property
     def naming(self) -> float:
-        return self.sharpness * _NAMING * math.log(1 + self.literals / 4)
+        return self.sharpness * _NAMING * math.log(1 + self.literals / _D)
 
     def luck(self, errors: float, conditions: int) -> float:
         # With many classes, stray errors seldom agree on one.
         agreement = max(self.classes - 1, 1) ** -0.25
-        return _LUCK * agreement * math.sqrt(errors / (conditions + 10))
+        return _LUCK * agreement * math.sqrt(errors / (conditions + _C0))
 
     def price(self, errors: float, conditions: int) -> float:
         """What one more condition must earn, in a list with these figures."""

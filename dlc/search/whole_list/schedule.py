@@ -49,11 +49,15 @@ class Found:
     draft: Draft
     loss: float
     errors: float
+    units: float  # the conditions, each times its markup
     conditions: int
     rules: int
 
     def within(self, limits: Limits) -> bool:
         return self.rules <= limits.rules and self.conditions <= limits.conditions
+
+    def score(self, price: float) -> float:
+        return self.loss + price * self.units
 
     def copy(self) -> "Found":
         return replace(self, draft=copy_draft(self.draft))
@@ -162,9 +166,7 @@ class Search:
         while found.within(limits):
             before, price = found, self.price(found)
             found = self.round(found, free, 1.0, _HEAT / 50)
-            objective = found.loss + price * found.conditions
-            gain = before.loss + price * before.conditions - objective
-            if gain <= _TOLERANCE * objective:
+            if before.score(price) <= found.score(price) * (1 + _TOLERANCE):
                 break
         return found
 
@@ -203,9 +205,8 @@ class Search:
         return self.objective.is_noisy(found.errors, found.conditions)
 
     def better(self, old: Found, new: Found) -> Found:
-        price = (self.price(old) + self.price(new)) / 2
-        rise = new.loss - old.loss + price * (new.conditions - old.conditions)
-        return new if rise <= 0 else old
+        price = min(self.price(old), self.price(new))
+        return new if new.score(price) <= old.score(price) else old
 
     def empty(self) -> Found:
         return self.measured(make_draft(self.data, self.capacity))

@@ -18,6 +18,7 @@ def measure(data: Data, terms: Terms, rule: np.ndarray) -> tuple[float, int, flo
     for entry in range(1, rule[0] + 1):
         literal = rule[entry] >> 1
         conditions += data.sizes[literal]
+        price += data.units[literal] * terms.condition_price
         if rule[entry] & 1:
             if data.feature[literal] != data.feature[rule[entry - 1] >> 1]:
                 price += terms.mixing_price
@@ -31,7 +32,7 @@ def measure(data: Data, terms: Terms, rule: np.ndarray) -> tuple[float, int, flo
                 and _is_lone_exclusion(data, rule, entry)
             )
         clauses += not merges
-    return conditions, clauses, price + conditions * terms.condition_price
+    return conditions, clauses, price
 
 
 @inner
@@ -68,28 +69,32 @@ def grow(
     seed_row: int,
 ) -> None:
     """Add clauses by information gain, and keep the prefix that pays best."""
-    price = terms.condition_price
-    kept, best_value = rule[0], -np.inf
+    kept, best_value, price = rule[0], -np.inf, measure(data, terms, rule)[2]
     while rule[0] < MAX_ENTRIES:
         copy(scratch.reach, scratch.rows)
         narrow(scratch.rows, rule, NONE, data.passes, scratch.clause)
         gain, harm = fill_histogram(data, draft, scratch, terms.sample)
-        conditions = measure(data, terms, rule)[0]
-        if rule[0] and gain - harm - price * conditions > best_value:
-            kept, best_value = rule[0], gain - harm - price * conditions
-        if gain < 1e-6 or gain - price * (conditions + 1) <= best_value:
+        if rule[0] and gain - harm - price > best_value:
+            kept, best_value = rule[0], gain - harm - price
+        if gain < 1e-6 or gain - price - terms.condition_price <= best_value:
             break
         literal, _, net = best_literal(
-            data, scratch, price, NONE, 0.0, gain / (gain + harm), seed_row
+            data,
+            scratch,
+            terms.condition_price,
+            NONE,
+            0.0,
+            gain / (gain + harm),
+            seed_row,
         )
         if literal < 0:
             break
         add_entry(rule, rule[0] + 1, 2 * literal)
-        conditions, clauses, _ = measure(data, terms, rule)
+        conditions, clauses, price = measure(data, terms, rule)
         if conditions > room or clauses > terms.max_length:
             break
-        if net - price * conditions > best_value:
-            kept, best_value = rule[0], net - price * conditions
+        if net - price > best_value:
+            kept, best_value = rule[0], net - price
     rule[0] = kept
 
 

@@ -36,6 +36,7 @@ class Data(NamedTuple):
     spans: np.ndarray  # uint32 (literals, 3): start, stop, hole (an empty bin if none)
     feature: np.ndarray  # (literals)
     sizes: np.ndarray  # (literals) conditions
+    units: np.ndarray  # (literals) how many times the price of a condition it costs
     passes: np.ndarray  # (literals, words)
 
 
@@ -106,6 +107,7 @@ def make_data(problem: Problem, literals: Literals) -> Data:
         spans,
         literals.feature.astype(np.int64),
         literals.sizes.astype(np.float64),
+        literals.sizes * literals.markups,
         literals.passes,
     )
 
