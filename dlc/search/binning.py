@@ -50,18 +50,20 @@ def bin_column(
         return [_bin_levels(column, problem, max_bins, min_support)]
     if kind == "boolean":
         return [Feature(name, kind, (column.values + 1).astype(np.uint16), 3)]
-    from dlc.search.vocabulary import (
-        candidate_patterns,
-    )  # only text pays for its import
+    return _bin_words(column, problem, min_support)
 
-    patterns = candidate_patterns(
-        column, problem.codes, problem.classes, problem.weights, min_support
-    )
-    binned = ((pattern, _BIN_OF_COUNT.take(counts)) for pattern, counts in patterns)
-    return [
-        Feature(name, kind, codes, int(codes.max()) + 1, pattern=pattern)
-        for pattern, codes in binned
-    ]
+
+def _bin_words(column: Column, problem: Problem, min_support: int) -> list[Feature]:
+    from dlc.search import vocabulary  # only text pays for its import
+
+    features = []
+    for found in vocabulary.candidate_patterns(column, problem, min_support):
+        codes = _BIN_OF_COUNT.take(found.counts)
+        name, bins = column.input.name, int(codes.max()) + 1
+        features.append(
+            Feature(name, "text", codes, bins, found.markup, pattern=found.pattern)
+        )
+    return features
 
 
 def _bin_numbers(column: Column, problem: Problem, max_bins: int) -> Feature:

@@ -12,7 +12,7 @@ from os.path import commonprefix
 import numpy as np
 
 from dlc.kernels import kernel
-from dlc.rules.conditions import MAX_WORD_LENGTH
+from dlc.rules.conditions import MAX_TIMES, MAX_WORD_LENGTH
 from dlc.rules.ir import Pattern
 from dlc.scoring.word_counts import (
     WordCounts,
@@ -22,68 +22,83 @@ from dlc.scoring.word_counts import (
 )
 from dlc.tables.table import Column
 
-SHORTEST_PREFIX = 4
+# A prefix needs this many letters, or fewer where a letter says more, as in Korean.
+SHORTEST_PREFIX, SHORTEST_PREFIX_BYTES = 4, 6
 LONGEST_PREFIX = 12
 LONGEST_DIGIT_RUN = 12
 
 
 @dataclass(frozen=True, eq=False)
 class PatternIndex:
-    """Pattern `i` matches the texts `rows[starts[i]:starts[i + 1]]`."""
+    """Pattern `i` matches in the texts `rows[starts[i]:starts[i + 1]]`."""
 
+    texts: int
     patterns: list[Pattern]  # words come first, so that they win ties
     starts: np.ndarray
-    rows: np.ndarray
+    rows: np.ndarray  # int32
+    counts: np.ndarray  # uint8: the words that match, up to MAX_TIMES
+
+    def counts_of(self, pattern: int) -> np.ndarray:
+        """One pattern's count in every text."""
+        entries = slice(*self.starts[pattern : pattern + 2])
+        counts = np.zeros(self.texts, np.uint8)
+        counts[self.rows[entries]] = self.counts[entries]
+        return counts
 
 
 @once_per_column
 def pattern_index(column: Column) -> PatternIndex:
     matrix = word_counts(column)
-    repeated = np.flatnonzero(np.diff(matrix.starts) > 1).tolist()
-    patterns = [
-        Pattern("word", matrix.words[i])
-        for i in repeated
-        if len(matrix.words[i]) <= MAX_WORD_LENGTH
-    ]
-    patterns += _prefixes(matrix)
-    spans = matrix.starts[np.array([*map(matrix.span, patterns)], int).reshape(-1, 2)]
-    sizes = np.empty(len(patterns), np.int64)
-    rows = np.empty((spans[:, 1] - spans[:, 0]).sum(), np.int32)
-    _distinct_rows(spans, matrix.rows, np.full(matrix.texts, -1), rows, sizes)
+    short = np.flatnonzero([len(word) <= MAX_WORD_LENGTH for word in matrix.words])
+    words = [Pattern("word", matrix.words[i]) for i in short.tolist()]
+    prefixes = _prefixes(matrix.words)
+    spans = np.array([*zip(short, short + 1), *map(matrix.span, prefixes)], np.intp)
+    spans = matrix.starts[spans.reshape(-1, 2)]
 
-    runs = [Pattern("digits", digits=n) for n in range(1, LONGEST_DIGIT_RUN + 1)]
-    run_rows = [np.flatnonzero(count_matches(column, run)) for run in runs]
+    most = int((spans[:, 1] - spans[:, 0]).sum())
+    rows, counts = np.empty(most, np.int32), np.empty(most, np.uint8)
+    starts, place = np.zeros(len(spans) + 1, np.int64), np.full(matrix.texts, -1)
+    _merge(spans, matrix.rows, matrix.counts, place, starts, rows, counts)
+
+    runs = [Pattern("digits", digits=n) for n in range(LONGEST_DIGIT_RUN, 0, -1)]
+    found = np.array([count_matches(column, run) for run in runs]).clip(max=MAX_TIMES)
     return PatternIndex(
-        patterns + runs,
-        np.cumsum([0, *sizes.tolist(), *map(len, run_rows)]),
-        np.concatenate([rows[: sizes.sum()], *run_rows], dtype=np.int32),
+        matrix.texts,
+        words + prefixes + runs,
+        np.append(starts, starts[-1] + np.count_nonzero(found, axis=1).cumsum()),
+        np.append(rows[: starts[-1]], found.nonzero()[1].astype(np.int32)),
+        np.append(counts[: starts[-1]], found[found > 0].astype(np.uint8)),
     )
 
 
-def _prefixes(matrix: WordCounts) -> list[Pattern]:
-    shared = {
-        commonprefix(pair)
-        for pair in pairwise(matrix.words)
-        if pair[0][:SHORTEST_PREFIX] == pair[1][:SHORTEST_PREFIX]
-    }
-    return [Pattern("prefix", s) for s in sorted(shared) if len(s) <= LONGEST_PREFIX]
+def _prefixes(words: list[str]) -> list[Pattern]:
+    shared = {commonprefix(pair) for pair in pairwise(words)}
+    return [
+        Pattern("prefix", text)
+        for text in sorted(shared)
+        if SHORTEST_PREFIX <= len(text) <= LONGEST_PREFIX
+        or len(text) < SHORTEST_PREFIX
+        and len(text.encode(errors="replace")) >= SHORTEST_PREFIX_BYTES
+    ]
 
 
 @kernel
-def _distinct_rows(
+def _merge(
     spans: np.ndarray,
+    word_rows: np.ndarray,
+    word_counts: np.ndarray,
+    place: np.ndarray,
+    starts: np.ndarray,
     rows: np.ndarray,
-    last_seen_in: np.ndarray,
-    distinct: np.ndarray,
-    sizes: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
-    """Copy each span of `rows` to `distinct` without its repeats, noting its size."""
+    """Copy each span of entries, adding up those of one text; `place` says where it is."""
     end = 0
     for span in range(len(spans)):
-        start = end
-        for row in rows[spans[span, 0] : spans[span, 1]]:
-            if last_seen_in[row] != span:
-                last_seen_in[row] = span
-                distinct[end] = row
+        for entry in range(spans[span, 0], spans[span, 1]):
+            row = word_rows[entry]
+            if place[row] < starts[span]:
+                place[row], rows[end], counts[end] = end, row, 0
                 end += 1
-        sizes[span] = end - start
+            counts[place[row]] = min(counts[place[row]] + word_counts[entry], MAX_TIMES)
+        starts[span + 1] = end

@@ -3,91 +3,105 @@
 Each pattern goes to the class that it is the best sign of, by the information that it
 gives about that class against the rest. The classes then take turns to pick their best
 patterns, so that a rare class gets its words too.
+
+Among thousands of words, some will fit any few rows by chance. A word that tells little
+about the whole table is therefore marked up: a test on it has to earn more.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from dlc.kernels import inner, kernel
-from dlc.rules.conditions import MAX_TIMES
 from dlc.rules.ir import Pattern
-from dlc.scoring.word_counts import count_matches
 from dlc.search.patterns import pattern_index
+from dlc.search.problem import Problem
 from dlc.tables.table import Column
 
-PATTERNS = 200
-PATTERNS_PER_CLASS = 10
-MIN_SUPPORT = 2
+PATTERNS, PATTERNS_PER_CLASS, MAX_PATTERNS = 250, 20, 1000
+BEST_MARKUP = 0.4  # of the most telling pattern; 1 is that of a test on a number
+MARKUP_SLOPE = 0.4  # added each time that a pattern's share falls by a factor of e
+TELLING_SHARE = 0.2  # a pattern must explain this much of its class to count as best
+
+
+class Candidate(NamedTuple):
+    pattern: Pattern
+    counts: np.ndarray  # uint8: the words that match in each text
+    markup: float
 
 
 def candidate_patterns(
-    column: Column,
-    codes: np.ndarray,
-    classes: int,
-    weights: np.ndarray | None,
-    min_support: int | None,
-) -> list[tuple[Pattern, np.ndarray]]:
-    """The most informative patterns, best first, each with its count in every text."""
+    column: Column, problem: Problem, min_support: int
+) -> list[Candidate]:
+    """The most informative patterns that match at least `min_support` texts."""
     index = pattern_index(column)
-    weights = np.ones(len(codes)) if weights is None else weights.astype(np.float64)
-    gains = np.zeros(len(index.patterns))
-    signs = np.zeros(len(index.patterns), np.int32)
-    totals = np.bincount(codes, weights, classes)
+    totals = problem.class_weights()
+    supported = np.flatnonzero(np.diff(index.starts) >= min_support)
+    shares, signs = np.zeros(len(supported)), np.zeros(len(supported), np.int32)
     _best_classes(
-        index.starts,
+        index.starts[supported],
+        index.starts[supported + 1],
         index.rows,
-        codes.astype(np.int32),
-        weights,
+        problem.codes.astype(np.int32),
+        problem.weights.astype(np.float64),
         totals,
-        np.zeros(classes),
-        gains,
+        np.zeros_like(totals),
+        shares,
         signs,
     )
-    gains[np.diff(index.starts) < (min_support or MIN_SUPPORT)] = 0
-    chosen = _take_turns(gains, signs)[: max(PATTERNS, PATTERNS_PER_CLASS * classes)]
+    wanted = min(max(PATTERNS, PATTERNS_PER_CLASS * problem.classes), MAX_PATTERNS)
+    chosen = _take_turns(shares, signs, totals / totals.sum())[:wanted]
+    best = shares.max(initial=TELLING_SHARE)
+    markups = BEST_MARKUP + MARKUP_SLOPE * np.log(best / shares[chosen])
     return [
-        (pattern, count_matches(column, pattern).clip(0, MAX_TIMES).astype(np.uint8))
-        for pattern in (index.patterns[i] for i in chosen)
+        Candidate(index.patterns[pattern], index.counts_of(pattern), markup)
+        for pattern, markup in zip(supported[chosen].tolist(), markups.tolist())
     ]
 
 
-def _take_turns(gains: np.ndarray, signs: np.ndarray) -> np.ndarray:
-    """The patterns with a gain: each class's best, then each one's second best, ..."""
-    useful = np.flatnonzero(gains > 0)
-    useful = useful[np.lexsort((-gains[useful], signs[useful]))]
-    turns = np.arange(len(useful)) - np.searchsorted(signs[useful], signs[useful])
-    return useful[np.lexsort((-gains[useful], turns))]
+def _take_turns(shares: np.ndarray, signs: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The patterns that tell anything: each class's best, then its second best, ...
+
+    A class that holds most of the rows is the default, and picks less often.
+    """
+    useful = np.flatnonzero(shares > 1e-9)
+    useful = useful[np.lexsort((-shares[useful], signs[useful]))]
+    ranks = np.arange(len(useful)) - np.searchsorted(signs[useful], signs[useful])
+    pace = np.sqrt(np.maximum(1 - sizes, 0.1))
+    return useful[np.lexsort((-shares[useful], ranks / pace[signs[useful]]))]
 
 
 @kernel
 def _best_classes(
     starts: np.ndarray,
+    ends: np.ndarray,
     rows: np.ndarray,
     codes: np.ndarray,
     weights: np.ndarray,
     totals: np.ndarray,
     matched: np.ndarray,
-    gains: np.ndarray,
+    shares: np.ndarray,
     signs: np.ndarray,
 ) -> None:
-    """For each pattern, the class that it is the best sign of, and the gain in nats."""
+    """For each pattern, the class that it is the best sign of, and the share of that
+    class's entropy which it explains. `matched` is scratch, zero between uses.
+    """
     total = 0.0
     for weight in totals:
         total += weight
-    for pattern in range(len(gains)):
+    for pattern in range(len(shares)):
         covered = 0.0
-        for row in rows[starts[pattern] : starts[pattern + 1]]:
+        for row in rows[starts[pattern] : ends[pattern]]:
             matched[codes[row]] += weights[row]
             covered += weights[row]
         for code in range(len(totals)):
             hits, matched[code] = matched[code], 0.0
-            if hits * total > totals[code] * covered:
-                gain = (
-                    _code_length(totals[code], total)
-                    - _code_length(hits, covered)
-                    - _code_length(totals[code] - hits, total - covered)
-                )
-                if gain > gains[pattern]:
-                    gains[pattern], signs[pattern] = gain, code
+            if hits * total > totals[code] * covered and totals[code] < total:
+                left = _code_length(hits, covered)
+                left += _code_length(totals[code] - hits, total - covered)
+                share = 1 - left / _code_length(totals[code], total)
+                if share > shares[pattern]:
+                    shares[pattern], signs[pattern] = share, code
 
 
 @inner
