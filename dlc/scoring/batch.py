@@ -1,41 +1,55 @@
 """Which rule fires on each row of a table.
 
-Rows are taken in blocks that fit the cache. Within a block each test is one array
-comparison, and a row's rule is the number of rules that it got past without a match.
-Nothing branches on a row's values, so nothing is mispredicted.
+Rows are taken in blocks that fit the cache. Each distinct test is one array comparison,
+packed into a bit for each row, and rules combine those bits. A row's rule is then the
+number of rules that it got past without a match. Nothing branches on a row's values, so
+nothing is mispredicted, and there is no kernel to load or compile.
 """
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import accumulate, count
+from operator import and_, or_, xor
 
 import numpy as np
 
 from dlc.rules.interpreter import OPERATORS
-from dlc.rules.ir import Compare, Has, Member, Missing, RuleFile, Target, Test
+from dlc.rules.ir import Compare, Has, Member, Missing, RuleFile, Test
 from dlc.rules.values import compared_form, named_values
 from dlc.scoring.word_counts import count_matches, once_per_column
 from dlc.tables.table import Column, Table
 
-BLOCK_ROWS = 1 << 15
+BLOCK_ROWS = 1 << 16
+_BLOCK_BITS = 1 << 29  # for all the tests together, where there are very many
 _COPY_BYTES = 1 << 19  # a stretch of a row-major array that stays in the cache
-_RULES_PER_LOOK = 32  # how often a long list looks whether any row is still undecided
 
-Check = Callable[[np.ndarray], np.ndarray]  # a column's values -> a new array of bools
-Checks = list[list[tuple[str, Check]]]  # one rule: its clauses' inputs and checks
+Check = Callable[[np.ndarray], np.ndarray]  # a column's values -> which of them pass
+Clauses = list[list[int]]  # one rule, with each test as its number
 
 
 def fired_rules(file: RuleFile, table: Table) -> np.ndarray:
     """Shape (targets, rows): the position in `target.rules` of the rule that fires."""
+    number_of: defaultdict[Test, int] = defaultdict(count().__next__)
+    lists = [
+        [
+            [[number_of[t] for t in c] for c in rule.clauses]
+            for rule in target.rules[:-1]
+        ]
+        for target in file.targets
+    ]
+    tests = sorted(number_of.items(), key=lambda item: item[0].input)
+    checks = [(n, t.input, _check(t, table.columns[t.input])) for t, n in tests]
     columns = [table.columns[input.name] for input in file.used_inputs]
-    lists = [_checks(target, table) for target in file.targets]
+
+    step = min(BLOCK_ROWS, _BLOCK_BITS // (len(checks) + 1))
+    if any(column.input.kind == "text" for column in columns):
+        step = max(table.rows, 1)  # words are counted for a whole column at once
     fired = np.zeros((len(lists), table.rows), np.int32)
-    # Words are counted for a whole column at once, so a table with text is one block.
-    has_text = any(column.input.kind == "text" for column in columns)
-    step = max(table.rows, 1) if has_text else BLOCK_ROWS
-    for start in range(0, table.rows, step):
-        rows = slice(start, start + step)
-        block = _block(columns, rows)
-        for rules, positions in zip(lists, fired):
-            _count_misses(rules, block, positions[rows])
+    for start, block in _blocks(columns, table.rows, step):
+        failing = {n: ~np.packbits(check(block[name])) for n, name, check in checks}
+        for rules, positions in zip(lists, fired[:, start : start + step]):
+            positions[:] = _count_misses(rules, failing, len(positions))
     return fired
 
 
@@ -44,59 +58,47 @@ def passing(test: Test, column: Column) -> np.ndarray:
     return _check(test, column)(column.values)
 
 
-def _block(columns: list[Column], rows: slice) -> dict[str, np.ndarray]:
-    """Each column's values on some rows, contiguous so that comparisons vectorise."""
-    block = {column.input.name: column.values[rows] for column in columns}
-    copies = []
-    for name, values in block.items():
-        if not values.flags.contiguous:
-            block[name] = np.empty(len(values), values.dtype)
-            copies.append((values, block[name]))
-    if copies:
-        # The columns of one array share cache lines: copy a stretch of each in turn.
-        first = copies[0][0]
-        step = max(_COPY_BYTES // max(abs(first.strides[0]), 1), 1024)
-        for start in range(0, len(first), step):
-            stretch = slice(start, start + step)
-            for values, copy in copies:
-                copy[stretch] = values[stretch]
-    return block
+def _blocks(
+    columns: list[Column], rows: int, step: int
+) -> Iterator[tuple[int, dict[str, np.ndarray]]]:
+    """Each block's first row and its values, contiguous so that comparisons vectorise.
 
-
-def _checks(target: Target, table: Table) -> list[Checks]:
-    return [
-        [
-            [(test.input, _check(test, table.columns[test.input])) for test in clause]
-            for clause in rule.clauses
-        ]
-        for rule in target.rules[:-1]
-    ]
+    The columns of a row-major array are copied, into buffers that every block reuses.
+    They share cache lines, so a short stretch of each is copied in turn.
+    """
+    whole = {column.input.name: column.values for column in columns}
+    strided = {name: v for name, v in whole.items() if not v.flags.contiguous}
+    buffers = {name: np.empty(min(step, rows), v.dtype) for name, v in strided.items()}
+    row_bytes = max((abs(values.strides[0]) for values in strided.values()), default=0)
+    stretch = max(_COPY_BYTES // (row_bytes + 1), 2048)
+    for start in range(0, rows, step):
+        block = {name: values[start : start + step] for name, values in whole.items()}
+        copies = {name: buffers[name][: len(block[name])] for name in buffers}
+        for first in range(0, min(step, rows - start), stretch):
+            for name, copy in copies.items():
+                copy[first : first + stretch] = block[name][first : first + stretch]
+        yield start, block | copies
 
 
 def _count_misses(
-    rules: list[Checks], block: dict[str, np.ndarray], positions: np.ndarray
-) -> None:
-    undecided = np.ones(len(positions), bool)
-    for first in range(0, len(rules), _RULES_PER_LOOK):
-        misses = np.zeros(len(positions), np.uint8)
-        for clauses in rules[first : first + _RULES_PER_LOOK]:
-            np.greater(undecided, _matching(clauses, block), out=undecided)  # and not
-            misses += undecided.view(np.uint8)
-        positions += misses
-        if not undecided.any():
-            return
+    rules: list[Clauses], failing: dict[int, np.ndarray], rows: int
+) -> np.ndarray:
+    """For each row, how many rules it misses before the first that it matches.
 
-
-def _matching(clauses: Checks, block: dict[str, np.ndarray]) -> np.ndarray | bool:
-    matched: np.ndarray | bool = True
-    for (name, check), *others in clauses:
-        passed = check(block[name])
-        for name, check in others:
-            passed |= check(block[name])
-        if matched is not True:
-            passed &= matched
-        matched = passed
-    return matched
+    The counts are kept in Gray code, a bitset for each digit. Every undecided row has
+    the same count, so adding one to them all flips the same single digit.
+    """
+    undecided = np.full((rows + 7) // 8, 0xFF, np.uint8)
+    gray = [np.zeros_like(undecided) for _ in range(len(rules).bit_length())]
+    for missed, clauses in enumerate(rules, 1):
+        failed = [reduce(and_, map(failing.__getitem__, clause)) for clause in clauses]
+        undecided &= reduce(or_, failed)
+        gray[(missed & -missed).bit_length() - 1] ^= undecided
+    counts = np.zeros(rows, np.min_scalar_type(len(rules)))
+    for binary_digit in accumulate(reversed(gray), xor):
+        counts += counts
+        counts += np.unpackbits(binary_digit, count=rows)
+    return counts
 
 
 def _check(test: Test, column: Column) -> Check:

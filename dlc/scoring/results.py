@@ -34,7 +34,7 @@ class Results:
 
     def labels(self, fired: np.ndarray) -> np.ndarray:
         """The label or None; in a multi-label file, the set of topics."""
-        given = _look_up(self._labels, fired)
+        given = [by_rule[positions] for by_rule, positions in zip(self._labels, fired)]
         if not self.file.multilabel:
             return given[0]
         topics = [target.name for target in self.file.targets]
