@@ -47,7 +47,7 @@ def command(
     from dlc.report import terminal
     from dlc.report.records import as_dicts
 
-    output = output_file(output, model, data)
+    output = output_file(output, model, data, reading.database_file)
     file = read_file(model)
     tallied = tally_data(file, data, Roles(label=label, weight=weight), reading)
     evaluation = tallied.evaluation()

@@ -33,7 +33,7 @@ def command(
     from dlc.api.evaluating import tally_data
     from dlc.api.refitting import refit
 
-    output = output_file(output, model, data)
+    output = output_file(output, model, data, reading.database_file)
     roles = Roles(label=label, weight=weight)
     tallied = tally_data(read_file(model), data, roles, reading)
     write_result(format_file(refit(tallied, relabel)), output)

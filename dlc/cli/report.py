@@ -35,6 +35,6 @@ def command(
     """
     from dlc.api.reporting import report
 
-    output = output_file(output, model, data)
+    output = output_file(output, model, data, reading.database_file)
     roles = Roles(label=label, weight=weight)
     write_result(report(read_file(model), data, roles, reading, title), output)
