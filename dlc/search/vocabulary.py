@@ -5,7 +5,8 @@ gives about that class against the rest. The classes then take turns to pick the
 patterns, so that a rare class gets its words too.
 
 Among thousands of words, some will fit any few rows by chance. A word that tells little
-about the whole table is therefore marked up: a test on it has to earn more.
+about the whole table is therefore marked up: a test on it has to earn more. So do all
+tests on long texts, where each misjudged text offers more words to blame.
 """
 
 from typing import NamedTuple
@@ -19,8 +20,8 @@ from dlc.search.problem import Problem
 from dlc.tables.table import Column
 
 PATTERNS, PATTERNS_PER_CLASS, MAX_PATTERNS = 250, 20, 1000
-BEST_MARKUP = 0.4  # of the most telling pattern; 1 is that of a test on a number
-MARKUP_SLOPE = 0.4  # added each time that a pattern's share falls by a factor of e
+MARKUP = 0.07  # of the best pattern, for each nat of choice among a text's patterns
+SLOPE = 1.5  # times that again, whenever a pattern's share falls by a factor of e
 TELLING_SHARE = 0.2  # a pattern must explain this much of its class to count as best
 
 
@@ -37,10 +38,11 @@ def candidate_patterns(
     index = pattern_index(column)
     totals = problem.class_weights()
     supported = np.flatnonzero(np.diff(index.starts) >= min_support)
+    starts, ends = index.starts[supported], index.starts[supported + 1]
     shares, signs = np.zeros(len(supported)), np.zeros(len(supported), np.int32)
     _best_classes(
-        index.starts[supported],
-        index.starts[supported + 1],
+        starts,
+        ends,
         index.rows,
         problem.codes.astype(np.int32),
         problem.weights.astype(np.float64),
@@ -52,7 +54,9 @@ def candidate_patterns(
     wanted = min(max(PATTERNS, PATTERNS_PER_CLASS * problem.classes), MAX_PATTERNS)
     chosen = _take_turns(shares, signs, totals / totals.sum())[:wanted]
     best = shares.max(initial=TELLING_SHARE)
-    markups = BEST_MARKUP + MARKUP_SLOPE * np.log(best / shares[chosen])
+    per_text = (ends - starts).sum() / max(index.texts, 1)
+    least = MARKUP * np.log(2 + per_text)
+    markups = least * (1 + SLOPE * np.log(best / shares[chosen]))
     return [
         Candidate(index.patterns[pattern], index.counts_of(pattern), markup)
         for pattern, markup in zip(supported[chosen].tolist(), markups.tolist())
