@@ -9,6 +9,7 @@ from random import Random
 from typing import Any
 
 from dlc.api.emitting import check_options, emit, emit_files
+from dlc.api.keywords import split_options
 from dlc.backends.c.numbers import number_format
 from dlc.backends.options import DIALECTS, FORMS, EmitOptions, check_choice
 from dlc.backends.targets import TARGETS
@@ -43,10 +44,11 @@ def verify(
     table: str | None = None,
     exhaustive: bool = False,
     reading: ReadOptions | None = None,
-    **emit_options: Any,
+    **others: Any,
 ) -> Verification:
-    """`emit_options` are those of `dlc emit`: optimize, number_type, scale and so on."""
-    options = EmitOptions(table=table, **emit_options)
+    """`others` are options of `dlc emit`, such as optimize, or for reading the data."""
+    options, given = split_options(others, EmitOptions, ReadOptions)
+    options = replace(options, table=table)
     asked = [target] if isinstance(target, str) else list(target or ())
     text = None
     if code is not None:
@@ -75,7 +77,7 @@ def verify(
         for batch in batches(file, rows):
             run_all(trials, batch, expected_answers(file, batch))
         if data is not None:
-            _try_data(file, data, reading or ReadOptions(), trials, result)
+            _try_data(file, data, reading or given, trials, result)
         if database and table is not None:
             _try_table(database, table, served, result)
     return result

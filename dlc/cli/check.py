@@ -45,7 +45,7 @@ def command(
     from dlc.api.checking import check
 
     data = one_table(table_path, data)
-    output = output_file(output, model, data)
+    output = output_file(output, model, data, reading.database_file)
     review = check(read_file(model), data, Roles(label=label, weight=weight), reading)
     write_result(review.format("<stdin>" if model == "-" else model), output)
     raise typer.Exit(0 if review.ok else 1)

@@ -38,7 +38,7 @@ def command(
     from dlc.api.diffing import diff
 
     data = one_table(table_path, data)
-    output = output_file(output, old, new, data)
+    output = output_file(output, old, new, data, reading.database_file)
     result = diff(
         read_file(old),
         read_file(new),

@@ -79,7 +79,8 @@ def command(
     from dlc.api.verifying import verify
 
     data = one_table(table_path, data)
-    output = output_file(output, model, data, code)
+    database = ReadOptions(db=db, table=db and "").database_file
+    output = output_file(output, model, data, code, database)
     result = verify(
         read_file(model),
         data,

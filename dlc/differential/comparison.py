@@ -33,10 +33,13 @@ def expected_answers(file: RuleFile, rows: Sequence[Row]) -> Answers:
         numbers = (rule_numbers(file, row) for row in rows)
         return [tuple(map(dict.__getitem__, by_number, row)) for row in numbers]
     by_position = [list(answers.values()) for answers in by_number]
-    return [tuple(map(list.__getitem__, by_position, r)) for r in _fired(file, rows)]
+    return [
+        tuple(map(list.__getitem__, by_position, r))
+        for r in batch_positions(file, rows)
+    ]
 
 
-def _fired(file: RuleFile, rows: Sequence[Row]) -> list[list[int]]:
+def batch_positions(file: RuleFile, rows: Sequence[Row]) -> list[list[int]]:
     import numpy as np
 
     from dlc.scoring.batch import fired_rules

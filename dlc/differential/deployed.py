@@ -14,9 +14,7 @@ from random import Random
 from typing import Any
 
 from dlc.backends.options import EmitOptions
-from dlc.backends.sql import columns
 from dlc.backends.targets import SUFFIXES
-from dlc.databases import quote_name
 from dlc.differential.runner import Row
 from dlc.differential.runners import c, sql
 from dlc.differential.samples import odd_cells
@@ -51,12 +49,8 @@ def read_code(path: PathLike, target: str) -> str:
 
 def sql_options(code: str, file: RuleFile, options: EmitOptions) -> EmitOptions:
     """The options with which the SQL was written, as far as it shows them."""
-    table = sql.table_of(code)
-    widest = replace(options, table=table, probabilities=True)
-    names = (name for group in columns.outputs(file, widest) for name in group)
-    last = quote_name(options.dialect, list(names)[-1])
-    ranked = table is not None and (options.probabilities or f" AS {last}" in code)
-    return replace(widest, probabilities=ranked)
+    ranked = options.probabilities or sql.has_probabilities(code)
+    return replace(options, table=sql.table_of(code), probabilities=ranked)
 
 
 def stray_lines(code: str, fresh: Iterable[str]) -> list[str]:

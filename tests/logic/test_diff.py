@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.mutants import list_mutants
 from dlc.api.diffing import diff
 from dlc.errors import DlcError
 from dlc.rules.interpreter import rule_numbers
 from dlc.rules.parser import parse
 from tests.logic.brute_force import all_rows
-from tests.logic.edits import edited
 from tests.strategies import randoms, rule_files
 
 HEAD = 'dlc 1\ninput x: number\ninput c: category\ntarget y: "a", "b"\n'
@@ -37,7 +37,7 @@ def with_other_flags(file, random):
 def test_the_pairs_of_rules_that_disagree_are_those_of_brute_force(old, random, labels):
     new = old
     for _ in range(random.randint(0, 3)):
-        new = random.choice([file for _, file in edited(new)] or [new])
+        new = random.choice([file for _, file in list_mutants(new)] or [new])
     new = replace(new, targets=(replace(new.targets[0], numbers=None),))
     if random.random() < 0.4:
         new = with_other_flags(new, random)

@@ -1,0 +1,59 @@
+"""The verifier can fail: with no data, it catches each mutant that changes an answer."""
+
+from random import Random
+
+import pytest
+
+from benchmarks.mutants import KINDS
+from benchmarks.mutation import Hunt, hunt, shapes
+from dlc.backends.options import FORMS, EmitOptions
+from dlc.differential.engines import EMBEDDED
+from dlc.rules.parser import parse
+
+SHAPES = [
+    pytest.param(engine, options, id=f"{title} {form}")
+    for engine in EMBEDDED
+    for form in FORMS
+    for title, options in shapes(engine, form).items()
+    if engine != "duckdb" or form == "readable"  # its forms are written as SQLite's are
+]
+
+# Random rows almost never reach the later rules, or sit where the labels differ.
+NARROW = parse("""dlc 1
+input a: number
+input b: number missing "-999"
+input c: category
+input d: boolean
+input t: text
+target y: "p", "q"
+if a > 0.1 and a <= 0.10000000000000003 and c != "x" then "p"
+if a >= 0.1 and b < 7.25 and c in {"x", "y"} and d = false then "q"
+if (b > 7 or t has 2 of prefix "win") and t lacks "winner" and a < 1e22 then "p"
+if b <= 7.25 and c not in {"y", "z"} then "q"
+else "p"
+""")
+
+
+def totals(counts, outcome):
+    return [counts[kind, outcome] for kind in KINDS]
+
+
+@pytest.mark.parametrize("engine, options", SHAPES)
+def test_no_sampled_mutant_is_missed(engine, options):
+    counts = hunt(engine, options, seeds=[1], per_kind=1)
+    assert sum(totals(counts, "missed")) == 0
+    assert sum(totals(counts, "caught")) >= 2
+
+
+@pytest.mark.parametrize("engine", ["python", "sqlite"])
+def test_every_mutant_of_a_narrow_list_is_caught(engine):
+    options = EmitOptions(dialect="sqlite")  # a bare CASE, which gives only the label
+    counts = Hunt(NARROW, engine, options).of_list(Random(0), per_kind=1000)
+    assert sum(totals(counts, "missed")) == 0
+    assert all(totals(counts, "caught"))
+
+
+def test_the_hunt_reports_a_miss_when_the_rows_are_too_few():
+    weak = Hunt(NARROW, "sqlite", EmitOptions(dialect="sqlite"))
+    weak.rows, weak.expected = weak.rows[:3], weak.expected[:3]
+    assert sum(totals(weak.of_list(Random(0), per_kind=3), "missed")) > 0

@@ -1,0 +1,182 @@
+"""What `dlc verify` reports: on users' data, on deployed files and on databases."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from dlc.api.emitting import emit
+from dlc.api.verifying import verify
+from dlc.backends.options import EmitOptions
+from dlc.errors import DlcError
+from dlc.rules.parser import parse
+from tests.servers import url_or_skip
+
+TEXT = """dlc 1
+input age: number
+input city: category
+input spare: number
+target y: "no", "yes"
+if age <= 5.5 and city != "Oslo" then "yes" [1, 5]
+if city = "Lima" then "yes" [2, 7]
+else "no" [9, 1]
+"""
+FILE = parse(TEXT)
+
+
+@pytest.fixture(autouse=True)
+def model(tmp_path):
+    (tmp_path / "m.rules").write_text(TEXT)
+
+
+def deploy(tmp_path, name, target, *change, **options):
+    code = emit(FILE, target, EmitOptions(**options))
+    assert not change or change[0] in code
+    (tmp_path / name).write_text(code.replace(*change) if change else code)
+    return tmp_path / name
+
+
+def test_by_default_four_engines_run_on_generated_rows_and_the_data(cli, tmp_path):
+    (tmp_path / "d.csv").write_text("city,age\nLima,3\n,\nRome,80\n")
+    shown = cli("verify", "m.rules", "--data", "d.csv").stdout
+    passed = [line.split("  ")[0] for line in shown.splitlines() if "passed" in line]
+    assert passed == ["python", "c"] + [
+        f"{name} {shape}"
+        for name in ("sqlite", "duckdb")
+        for shape in ("CASE", "SELECT")
+    ]
+    assert "3 from the data" in shown and "3 of 3 fired" in shown
+
+
+def test_an_absent_engine_is_not_run_and_is_no_pass(cli):
+    arguments = "verify", "m.rules", "--target", "c", "--target", "python"
+    shown = cli(*arguments, env={"CC": "no-such-compiler"}, status=1).stdout
+    assert "c       NOT RUN  no-such-compiler was not found" in shown
+    assert "python  passed" in shown and "not verified" in shown
+    result = verify(FILE, dialect="postgres")
+    assert not result.ok and {v.status for v in result.verdicts} == {"not run"}
+
+
+@pytest.mark.parametrize(
+    "fault, report",
+    [("return 2", "first on data row 2"), ("raise ValueError(city)", "on data row 2")],
+)
+def test_a_users_row_is_shown_only_by_number(cli, tmp_path, fault, report):
+    trap = f"    if len(city) == 17:\n        {fault}\n    if age <= 5.5"
+    deploy(tmp_path, "m.py", "python", "    if age <= 5.5", trap)
+    (tmp_path / "d.csv").write_text(
+        "city,age\nRome,1\nSecretville North,4217\nOslo,2\n"
+    )
+    result = cli("verify", "m.rules", "d.csv", "--code", "m.py", status=1)
+    assert report in result.stdout
+    assert "Secret" not in result.stdout + result.stderr and "4217" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    "row, status, report",
+    [
+        ("LIMA,30", 1, "data row 2: dlc predict and generated code fire different"),
+        ("LIMA,N/A", 1, "data row 2: generated code refuses the cell for age"),
+        ("Rome,LIMA", 2, "age"),
+        ("OSLO,30", 0, "verified"),
+    ],
+)
+def test_cells_that_only_predict_forgives(cli, tmp_path, row, status, report):
+    (tmp_path / "d.csv").write_text(f"city,age\nRome,1\n{row}\nOslo,2\n")
+    result = cli("verify", "m.rules", "d.csv", "--target", "python", status=status)
+    assert report in result.stdout + result.stderr
+    assert not any(cell in result.stdout + result.stderr for cell in row.split(","))
+
+
+def test_rounding_the_data_to_integers_is_noted():
+    data = {"age": [5.4, 5.5, 3], "city": ["Rome"] * 3}
+    result = verify(FILE, data, number_type="int16")
+    assert result.ok and result.notes[0].startswith("data row 2: rounding")
+
+
+@pytest.mark.parametrize(
+    "name, target, options",
+    [
+        ("m.py", "python", {"optimize": "speed"}),
+        ("m.h", "c", {}),
+        ("m.sql", "sql", {"dialect": "sqlite"}),
+        ("m.sql", "sql", {"table": "a.b", "probabilities": True}),
+    ],
+)
+def test_a_deployed_file_passes_until_it_is_stale(tmp_path, name, target, options):
+    path = deploy(tmp_path, name, target, **options)
+    fresh = verify(FILE, code=path)
+    assert fresh.ok and not fresh.notes, str(fresh)
+    stale = verify(parse(TEXT.replace("<=", "<")), code=path)
+    assert not stale.ok and "generated row age = 5.5" in str(stale)
+
+
+def test_a_c_pair_is_found_from_either_half(cli):
+    cli("emit", "m.rules", "-o", "m.c")
+    for half in ("m.c", "m.h"):
+        assert "note" not in cli("verify", "m.rules", "--code", half).stdout
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "x->age > 731.25 && x->age < 731.5",
+        'model_is(x->city, "Kiev")',
+        "x->spare == 42.0",
+    ],
+)
+def test_a_test_added_by_hand_is_caught_through_its_literals(tmp_path, added):
+    rule = "    if (x->age <= 5.5"
+    path = deploy(tmp_path, "m.h", "c", rule, f"    if ({added}) return 2;\n{rule}")
+    result = verify(FILE, code=path)
+    assert result.verdicts[0].mismatches and "lines that differ: 1" in result.notes[0]
+
+
+@pytest.mark.parametrize("name", ["m.py", "m.h", "m.sql"])
+@pytest.mark.parametrize("text", ["", "not code ("])
+def test_a_file_that_does_not_run_fails(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert verify(FILE, code=tmp_path / name).verdicts[0].status == "failed"
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"code": "absent.py"}, "cannot read the code"),
+        ({"code": "m.txt"}, "cannot tell the language"),
+        ({"target": "java"}, "is not a choice"),
+        ({"target": "python", "number_type": "float"}, "is for --target c"),
+        ({"target": "c", "dialect": "sqlite"}, "needs --target sql"),
+        ({"db": "sqlite://", "dialect": "duckdb"}, "not the language of --db"),
+        ({"optimise": "size"}, 'did you mean "optimize"'),
+    ],
+)
+def test_options_that_cannot_be_honoured_are_refused(options, message):
+    with pytest.raises(DlcError, match=message):
+        verify(FILE, **options)
+
+
+def test_a_real_table_is_read_in_place_and_left_alone(cli, tmp_path):
+    path = tmp_path / "app.db"
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("CREATE TABLE good (age REAL, city TEXT COLLATE NOCASE)")
+        connection.execute(
+            "INSERT INTO good VALUES (5.5, 'oslo'), ('', 'LIMA'), (9, NULL)"
+        )
+        connection.execute("CREATE TABLE bad AS SELECT 'Secret' AS age, 'Rome' AS city")
+    before = path.read_bytes()
+    arguments = "verify", "m.rules", "--db", "sqlite:///app.db", "--table"
+    assert "3 from the data" in cli(*arguments, "good").stdout
+    assert "Secret" not in cli(*arguments, "bad", status=1).stdout
+    assert "is an input" in cli(*arguments, "good", "-o", "app.db", status=2).stderr
+    cli(*arguments, "absent", status=2)
+    assert path.read_bytes() == before
+    deploy(tmp_path, "m.sql", "sql", "COLLATE BINARY", "", dialect="sqlite")
+    assert "table row 1" in cli(*arguments, "good", "--code", "m.sql", status=1).stdout
+
+
+@pytest.mark.parametrize("dialect", ["postgres", "mysql"])
+def test_a_server_is_checked_through_its_url(dialect):
+    result = verify(FILE, db=url_or_skip(dialect))
+    assert result.ok, str(result)
+    assert [v.name for v in result.verdicts] == [f"{dialect} CASE", f"{dialect} SELECT"]
