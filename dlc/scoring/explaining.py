@@ -18,7 +18,7 @@ from dlc.rules.printer import (
     format_number,
     format_test,
 )
-from dlc.scoring.batch import passing
+from dlc.scoring.checks import passing
 from dlc.scoring.results import outcomes
 from dlc.scoring.word_counts import count_matches
 from dlc.tables.table import Column, Table

@@ -5,13 +5,14 @@ from random import Random
 import numpy as np
 import pytest
 
-from dlc.api.model import from_text
+from dlc.api.model import Model, from_text
 from dlc.differential.random_lists import random_file
 from dlc.differential.samples import random_rows
 from dlc.rules.interpreter import rule_numbers
 from dlc.rules.ir import Member
 from dlc.rules.values import read_value
-from dlc.scoring import batch
+from dlc.scoring import batch, row_major
+from dlc.scoring.checks import passing
 from dlc.tables.table import Column, Table
 
 
@@ -76,10 +77,30 @@ def test_float32_is_compared_as_the_double_that_it_is(operator, threshold):
     assert model.rule({"x": x}).tolist() == expected
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_the_kernel_for_row_major_arrays(seed, monkeypatch):
+    random, compared = Random(seed), []
+    failing = row_major.Comparer.failing
+    monkeypatch.setattr(batch, "KERNEL_ROWS", 1)
+    monkeypatch.setattr(batch, "BLOCK_ROWS", 333)
+    monkeypatch.setattr(
+        row_major.Comparer, "failing", lambda *a: compared.append(a) or failing(*a)
+    )
+    file = random_file(random, 10, 5, kinds=["number"], flags=False)
+    rows = random_rows(file, random, 500)
+    cells = [[read_value(i, row.get(i.name)) for i in file.inputs] for row in rows]
+    with np.errstate(over="ignore"):
+        X = np.array(cells, float).astype(random.choice(["f4", "f8"]))
+    X = X[:: random.choice([1, -1, 2]), :: random.choice([1, -1])]
+    rows = [dict(zip(file.input_named, row)) for row in X.tolist()]
+    assert Model(file).rule(X).tolist() == [rule_numbers(file, row)[0] for row in rows]
+    assert compared
+
+
 @pytest.mark.parametrize("negated", [False, True])
 def test_a_large_set(negated):
     (input,) = from_text("dlc 1\ninput c: category\ntarget y: 0\nelse 0").file.inputs
     cells = [None, *map(str, range(100))]
     test = Member("c", tuple(map(str, range(50, 150))), negated)
     expected = [False] + [negated] * 50 + [not negated] * 50
-    assert batch.passing(test, column(input, cells)).tolist() == expected
+    assert passing(test, column(input, cells)).tolist() == expected
