@@ -104,16 +104,26 @@ SERVERS = {"postgres": postgres, "mysql": mariadb}
 
 
 @cache
-def shared_url(dialect):
-    """The URL of a server that starts on first use and stops when this process ends."""
+def url_of(dialect):
+    """An empty database's URL. A server starts on first use and ends with this process."""
+    if dialect not in SERVERS:
+        return f"{dialect}://"
     stack = ExitStack()
     atexit.register(stack.close)
     return stack.enter_context(SERVERS[dialect]())
 
 
+def allow_writing(database):
+    """Undoes the read-only setting of dlc's own connection, to fill a test's table."""
+    if database.dialect == "postgres":
+        database.connection.execute("SET default_transaction_read_only = off")
+    elif database.dialect == "mysql":
+        database.connection.cursor().execute("SET SESSION TRANSACTION READ WRITE")
+
+
 def url_or_skip(dialect):
     try:
-        return shared_url(dialect)
+        return url_of(dialect)
     except NotRun as absent:
         pytest.skip(str(absent))
 

@@ -4,21 +4,17 @@ from functools import cache
 
 import pytest
 
+from dlc.api.emitting import emit
 from dlc.backends.options import DIALECTS, EmitOptions
-from dlc.backends.sql import emit
 from dlc.databases import Database, DatabaseError
 from dlc.differential.comparison import expected_answers, mismatches
 from dlc.differential.runner import NotRun
 from dlc.differential.runners import sql
 from dlc.differential.runners.staging import spark_session
 from dlc.rules.parser import parse
-from tests.servers import url_or_skip
+from tests.servers import allow_writing, url_or_skip
 
 DATABASES = tuple(dialect for dialect in DIALECTS if dialect != "spark")
-_ALLOW_WRITING = {
-    "postgres": "SET default_transaction_read_only = off",
-    "mysql": "SET SESSION TRANSACTION READ WRITE",
-}
 
 
 def rule_file(inputs, *conditions):
@@ -39,12 +35,9 @@ class Engine:
             except NotRun as absent:
                 pytest.skip(str(absent))
             return
-        self.url = (
-            url_or_skip(dialect) if dialect in _ALLOW_WRITING else f"{dialect}://"
-        )
+        self.url = url_or_skip(dialect)
         self.database = Database(self.url)
-        if dialect in _ALLOW_WRITING:
-            self.execute(_ALLOW_WRITING[dialect])
+        allow_writing(self.database)
 
     def execute(self, *statements):
         connection = self.database.connection
@@ -81,7 +74,7 @@ class Engine:
         )
 
     def emit(self, file, **options):
-        return emit(file, EmitOptions(dialect=self.dialect, **options))
+        return emit(file, "sql", EmitOptions(dialect=self.dialect, **options))
 
     def forms(self, file):
         """Queries on t whose last column is the rule, for a `rule_file`."""
@@ -101,8 +94,10 @@ class Engine:
     def run(self, file, rows, **options):
         options = EmitOptions(dialect=self.dialect, **options)
         if self.dialect == "spark":
-            return sql.run(emit(file, options), file, options, rows)
-        return sql.run_on(self.database, emit(file, options), file, options, rows)
+            return sql.run(emit(file, "sql", options), file, options, rows)
+        return sql.run_on(
+            self.database, emit(file, "sql", options), file, options, rows
+        )
 
     def assert_agrees(
         self, file, rows, forms=({"table": "t", "probabilities": True}, {})

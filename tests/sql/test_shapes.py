@@ -1,5 +1,6 @@
 """Lists of every shape and size, and what the SELECT does to the table around it."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -53,6 +54,16 @@ def test_a_very_long_list(engine):
     engine.assert_agrees(staircase(rules), rows, ({"table": "t"},))
 
 
+@on()
+def test_speed_looks_answers_up_by_the_users_rule_number(engine):
+    file = staircase(80)
+    rules = file.targets[0].rules
+    with_dead = (*rules[:9], rules[3], *rules[9:])
+    file = replace(file, targets=(replace(file.targets[0], rules=with_dead),))
+    rows = [{"x": float(x), "z": 1.0} for x in range(82)]
+    engine.assert_agrees(file, rows, ({"table": "t", "optimize": "speed"},))
+
+
 @on(*DATABASES)
 def test_a_very_long_rule_and_a_very_large_set(engine):
     many = ", ".join(f'"v{n}"' for n in range(10_000))
@@ -64,6 +75,16 @@ def test_a_very_long_rule_and_a_very_large_set(engine):
     )
     cells = (1100.0, "w"), (-0.5, "w"), (7.0, "v9999"), (7.0, "w")
     engine.assert_agrees(file, [{"x": x, "c": c} for x, c in cells], ({"table": "t"},))
+
+
+@on(*DATABASES)
+def test_hundreds_of_inputs(engine):
+    names = [f"x{n}" for n in range(400)]
+    file = rule_file(
+        ";".join(f"{x}: number" for x in names), *(f"{x} > 0" for x in names)
+    )
+    rows = [{x: float(x == high) for x in names} for high in ("x0", "x399", None)]
+    engine.assert_agrees(file, rows, ({"table": "t"},))
 
 
 @on(*DATABASES)
@@ -118,7 +139,7 @@ def test_the_select_can_be_a_view_over_a_table_in_a_schema(engine):
     engine.execute("DROP VIEW scored", f"DROP TABLE {table}")
 
 
-@on("sqlite")
+@on("sqlite", "postgres")
 def test_the_bare_case_can_define_a_generated_column(engine):
     engine.execute(
         "CREATE TEMPORARY TABLE made (x REAL, y INTEGER GENERATED ALWAYS AS "

@@ -21,7 +21,7 @@ class Conditions:
     """Writes conditions made of `tests`, and gathers what they need as it goes.
 
     `column` gives an input's column, and `reference` a named value. Inputs of
-    `named_kinds` are always named.
+    `named_kinds` are always named. `fast` picks the quicker spelling over the shorter.
     """
 
     def __init__(
@@ -32,12 +32,14 @@ class Conditions:
         column: Callable[[str], str],
         reference: Callable[[str], str],
         named_kinds: Collection[str],
+        fast: bool,
     ) -> None:
         self.dialect = dialect
         self.named: dict[str, str] = {}  # name -> its value
         self.unchecked: list[Column] = []  # read in place, so the CASE must check them
         self._reference = reference
         self._named_kinds = named_kinds
+        self._fast = fast
         self._tests_on: dict[str, list[Test]] = defaultdict(list)
         for test in tests:
             self._tests_on[test.input].append(test)
@@ -70,6 +72,8 @@ class Conditions:
             return f"NOT ({found})" if test.negated else found
         x = self._form(test.input, "", lambda: self._read(column))
         if isinstance(test, Compare):
+            if self._fast and column.cast_suffices(test):
+                x = column.cast
             return (
                 f"{x} {test.operator} {self.dialect.threshold(float(test.threshold))}"
             )
@@ -103,7 +107,8 @@ class Conditions:
             is_long = coded and self.dialect.layout != "json_table"
             is_named = is_named or is_long or input.spelling == "loose"
             return self._name(input.name, value) if is_named else value
-        value = column.number() if input.kind == "number" else column.boolean()
+        fast = self._fast or is_named
+        value = column.number(fast) if input.kind == "number" else column.boolean()
         if not is_named:
             self.unchecked.append(column)
             return value
@@ -120,13 +125,13 @@ class Conditions:
         )
 
         def make() -> str:
-            letters = "".join(
-                other.pattern.text
+            alike = [
+                other
                 for other in self._tests_on[test.input]
                 if isinstance(other, Has)
                 and texts.is_solitary(other.pattern) == solitary
-            )
-            value = prepare(self.dialect, column.text, letters)
+            ]
+            value = prepare(self.dialect, column.text, alike)
             return self._name(test.input, value, form)
 
         s = self._form(test.input, form, make)

@@ -33,7 +33,11 @@ class Dialect:
     # Reading a column.
     text: str  # the column as text
     is_text: str  # false if the column holds numbers
-    number: str  # as a double; NULL for NaN and for text among {marks}
+    cast: str  # as a double, if it holds a number or a plain spelling of one
+    number: str  # the shortest form that also gives NULL for text among {marks}
+    guards_text_slowly: bool = False  # so `is_text` and `cast` are faster than `number`
+    without_nan: str = "{value}"
+    gap_casts_to: float | None = None  # a test that this fails needs only `cast`
     coded: str  # as text, with a whole number given by its digits; NULL for NaN
     collated: str  # {s}, whatever collation its column had
     exact: str  # {s}, for comparing byte by byte

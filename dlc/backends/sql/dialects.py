@@ -8,6 +8,8 @@
   engine accepts. So the default dialect fails there and cannot answer differently.
 """
 
+import math
+
 from dlc.backends.sql import literals
 from dlc.backends.sql.dialect import Dialect
 from dlc.rules.printer import format_number
@@ -35,7 +37,10 @@ DUCKDB = Dialect(
     types={str: "VARCHAR", int: "BIGINT", bool: "BOOLEAN", float: "DOUBLE"},
     text="TRY_CAST({x} AS VARCHAR)",
     is_text="NOT can_cast_implicitly({x}, 0e0)",
-    number="nullif(TRY_CAST({x} AS DOUBLE), 'NaN')",
+    cast="TRY_CAST({x} AS DOUBLE)",
+    number="{cast}",
+    without_nan="nullif({value}, 'NaN')",
+    gap_casts_to=math.inf,
     coded=(
         "CASE WHEN NOT regexp_matches(typeof({x}), '^(DOUBLE|FLOAT|DECIMAL)') "
         "THEN {text} "
@@ -51,6 +56,10 @@ DUCKDB = Dialect(
     regex=literals.quoted,
     replace_all="regexp_replace({s}, {pattern}, {by}, 'g')",
     matches="regexp_matches({s}, {pattern})",
+    translate=(  # on ASCII, lower() is exact and much faster
+        "CASE WHEN strlen({s}) = length({s}) THEN lower({s}) "
+        "ELSE translate({s}, {old}, {new}) END"
+    ),
     contains="contains({s}, {part})",
     length="strlen({s})",
     pick="[{values}][{index}]",
@@ -69,8 +78,11 @@ SQLITE = Dialect(
     probability=literals.sqlite_probability,
     types={str: "TEXT", int: "INTEGER", bool: "INTEGER", float: "REAL"},
     text="CAST({x} AS TEXT)",
-    is_text="typeof({x}) = 'text'",
-    number="CASE WHEN CAST({x} AS NUMERIC) = {x} THEN CAST({x} AS REAL) END",
+    is_text="{x} >= ''",  # every number sorts before every text
+    cast="CAST({x} AS REAL)",
+    number="CASE WHEN CAST({x} AS NUMERIC) = {x} THEN {cast} END",
+    guards_text_slowly=True,
+    gap_casts_to=0.0,
     coded=(
         "CASE WHEN typeof({x}) = 'real' AND {x} = CAST({x} AS INTEGER) "
         "THEN CAST(CAST({x} AS INTEGER) AS TEXT) ELSE {text} END"
@@ -98,8 +110,12 @@ POSTGRES = Dialect(
     probability=lambda number: f"{format_number(number)}::float8",
     types={str: "text", int: "integer", bool: "boolean", float: "float8"},
     text="{x}::text",
-    is_text="pg_typeof({x}) IN ('text', 'varchar', 'bpchar')",
-    number="nullif(CASE WHEN trim({text}) NOT IN ({marks}) THEN {x}::float8 END, 'NaN')",
+    # The literal takes the column's type. Unlike pg_typeof, the planner folds this away.
+    is_text="coalesce(' 0', {x})::text COLLATE \"C\" = ' 0'",
+    cast="{x}::float8",
+    number="CASE WHEN trim({text}) NOT IN ({marks}) THEN {cast} END",
+    guards_text_slowly=True,
+    without_nan="nullif({value}, 'NaN')",
     coded=(
         "CASE WHEN pg_typeof({x}) IN ('float4', 'float8', 'numeric') THEN "
         "nullif(regexp_replace({text}::numeric::text, '[.]0+$', ''), 'NaN') "
@@ -132,7 +148,9 @@ MYSQL = Dialect(
     types={str: "CHAR", int: "SIGNED", bool: "SIGNED", float: "DOUBLE"},
     text="CONVERT({x} USING utf8mb4)",
     is_text="CHARSET({x}) <> 'binary'",
-    number="CASE WHEN TRIM({text}) NOT IN ({marks}) THEN CAST({x} AS DOUBLE) END",
+    cast="CAST({x} AS DOUBLE)",
+    number="CASE WHEN trim({x}) NOT IN ({marks}) THEN {cast} END",
+    guards_text_slowly=True,
     coded=(
         "CASE WHEN CHARSET({x}) = 'binary' "
         "THEN REGEXP_REPLACE({text}, '[.]0+$', '') ELSE {text} END"
@@ -145,7 +163,6 @@ MYSQL = Dialect(
     regex=literals.mysql_regex,
     matches="{s} REGEXP {pattern}",
     translate=None,
-    pick="ELT({index}, {values})",
 )
 
 SPARK = Dialect(
@@ -162,7 +179,10 @@ SPARK = Dialect(
     types={str: "STRING", int: "BIGINT", bool: "BOOLEAN", float: "DOUBLE"},
     text="CAST({x} AS STRING)",
     is_text="typeof({x}) LIKE 'string%'",
-    number="nanvl(try_cast({x} AS DOUBLE), NULL)",
+    cast="try_cast({x} AS DOUBLE)",
+    number="{cast}",
+    without_nan="nanvl({value}, NULL)",
+    gap_casts_to=math.inf,
     coded=(
         "CASE WHEN typeof({x}) NOT RLIKE '^(double|float|decimal)' THEN {text} "
         "WHEN try_cast({text} AS DOUBLE) % 1 = 0 "

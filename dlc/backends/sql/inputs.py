@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dlc.backends.sql import text as texts
 from dlc.backends.sql.dialect import Dialect
 from dlc.errors import DlcError
-from dlc.rules.ir import Input
+from dlc.rules.ir import Compare, Input
 from dlc.rules.printer import format_name
 from dlc.rules.values import (
     PLAIN_BOOLEANS,
@@ -58,14 +58,29 @@ class Column:
         exact = self.dialect.exact.format(s=self._trimmed(s))
         return self.among(exact, gap_marks(self.input), negated=True)
 
-    def number(self) -> str:
+    @property
+    def cast(self) -> str:
+        return self.fill(self.dialect.cast)
+
+    def cast_suffices(self, test: Compare) -> bool:
+        """Whether every gap fails the test even with no guard."""
+        gap, threshold = self.dialect.gap_casts_to, test.threshold
+        if gap is None or any(map(_may_cast, self.input.missing)):
+            return False
+        if gap == threshold:
+            return "=" not in test.operator
+        return (gap < threshold) != ("<" in test.operator)
+
+    def number(self, fast: bool) -> str:
         """A double, or NULL for a gap. `invalid` deals with other text."""
         marks = [m for m in gap_marks(self.input) if not is_plain_number(m)]
-        harmless = [mark for mark in marks if not _may_cast(mark)]
-        value = self.fill(self.dialect.number, marks=self.strings(harmless))
-        if harmless != marks:
+        if any(map(_may_cast, marks)) or (fast and self.dialect.guards_text_slowly):
             wanted = f"NOT ({self._is_text}) OR {self._unmarked(self.text)}"
-            value = f"CASE WHEN {wanted} THEN {value} END"
+            value = f"CASE WHEN {wanted} THEN {self.cast} END"
+        else:
+            listed = self.strings(marks)
+            value = self.fill(self.dialect.number, cast=self.cast, marks=listed)
+        value = self.dialect.without_nan.format(value=value)
         for mark in gap_numbers(self.input):
             if math.isinf(mark):
                 raise DlcError(

@@ -19,6 +19,7 @@ from dlc.rules.printer import format_label
 
 WIDTH = 88
 _BREAK_IN_NAME = "\0"  # keeps the templates' indentation out of a quoted name
+SHORT_LOOK_UP = 32  # arms up to which a CASE is as quick as indexing an array
 LONG_LIST = 200  # rules from which PostgreSQL's JIT costs more than it saves
 
 
@@ -34,6 +35,7 @@ class Statement:
         self.file = file
         self.options = options
         self.dialect = DIALECTS[options.dialect]
+        self.fast = options.optimize == "speed"
         columns.check_inputs(self.dialect, file)
 
     def bare(self) -> str:
@@ -48,6 +50,7 @@ class Statement:
                 column=self._quote,
                 reference=lambda name: f"dlc_in.{self._quote(name)}",
                 named_kinds=(),
+                fast=self.fast,
             )
             labels = self._literals(target, [target.label(r) for r in target.rules])
             arms = self._arms(target, conditions, labels)
@@ -74,7 +77,9 @@ class Statement:
             self.file.tests(),
             column=lambda name: f"t.{self._quote(name)}",
             reference=lambda name: alias(name) if nested else f"dlc_in.{alias(name)}",
-            named_kinds=self.dialect.named_kinds,
+            # Guards in place run only for the tests that a row reaches.
+            named_kinds=() if self.fast else self.dialect.named_kinds,
+            fast=self.fast,
         )
         cases = [
             self._arms(target, conditions, [str(n) for n, _ in target.numbered()])
@@ -89,6 +94,7 @@ class Statement:
             table=quote_table(self.options.dialect, table),
             named={alias(name): value for name, value in conditions.named.items()},
             cases=dict(zip(fired, cases)),
+            used=[f"t.{self._quote(input.name)}" for input in self.file.used_inputs],
             groups=literals.chunks(fired),
             added=self._added(fired),
         )
@@ -191,4 +197,8 @@ class Statement:
         ]
         if not arms:
             return values[-1]
+        if self.fast and self.dialect.pick and len(arms) > SHORT_LOOK_UP:
+            by_number = dict(zip(numbers, values))
+            listed = (by_number.get(n, "NULL") for n in range(1, max(numbers) + 1))
+            return self.dialect.pick.format(index=rule, values=", ".join(listed))
         return "\n  ".join([f"CASE {rule}", *arms, f"ELSE {values[-1]}"]) + "\nEND"

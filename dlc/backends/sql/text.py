@@ -1,12 +1,12 @@
 """Words and case in SQL, from the frozen tables and never from the engine's own.
 
-With regular expressions, a text is rewritten once so that every word has a space of its
-own on each side, and a test looks for ' word ' or ' prefix'. SQLite has none, so there a
+With regular expressions, a text is rewritten once so that every word has a space on
+each side, and a test looks for ' word ' or ' prefix'. SQLite has none, so there a
 test is a GLOB on the folded text, with a class of all that is not a letter as the edge.
 A character that is a word by itself needs no edges, and is counted where it stands.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from dlc.backends.sql.dialect import Dialect
@@ -79,20 +79,26 @@ def folded(dialect: Dialect, s: str, letters: str) -> str:
     return s
 
 
-def characters(dialect: Dialect, text: str, letters: str) -> str:
-    """A text column, folded. A missing text is empty."""
+def characters(dialect: Dialect, text: str, tests: Sequence[Has]) -> str:
+    """A text column, folded as far as `tests` need. A missing text is empty."""
+    letters = "".join(test.pattern.text for test in tests)
     s = dialect.collated.format(s=f"coalesce({text}, '')")
     return folded(dialect, s if dialect.regex else _WITHOUT_NUL.format(s=s), letters)
 
 
-def words(dialect: Dialect, text: str, letters: str) -> str:
+def words(dialect: Dialect, text: str, tests: Sequence[Has]) -> str:
     """A text column in the form that `word_test` searches."""
-    s = characters(dialect, text, letters)
+    s = characters(dialect, text, tests)
     if not dialect.regex:
         return f"' ' || {s} || ' '"
-    ranges = ("-".join(map(dialect.code_point, ends)) for ends in _non_letters())
+    # Each match costs far more than a character, so spaces are left as they are.
+    (first, last), *others = _non_letters()
+    spans = [(first, ord(" ") - 1), (ord(" ") + 1, last), *others]
+    ranges = ("-".join(map(dialect.code_point, dict.fromkeys(ends))) for ends in spans)
     pattern = dialect.regex(f"[{''.join(ranges)}]+")
-    spaced = dialect.replace_all.format(s=s, pattern=pattern, by="'  '")
+    spaced = dialect.replace_all.format(s=s, pattern=pattern, by="' '")
+    if any(test.times > 1 and test.pattern.kind == "word" for test in tests):
+        spaced = f"replace({spaced}, ' ', '  ')"  # so that neighbours share no space
     return f"concat(' ', {spaced}, ' ')"
 
 

@@ -10,7 +10,7 @@ import sqlite3
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from dlc.backends.options import EmitOptions
@@ -100,6 +100,7 @@ def can_hold(dialect: str, file: RuleFile, row: Row) -> bool:
     return True
 
 
+@lru_cache(maxsize=4096)
 def _reads_alike(dialect: str, text: str) -> bool:
     if not is_plain_number(text):
         return True

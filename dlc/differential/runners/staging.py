@@ -35,12 +35,16 @@ class Batch(NamedTuple):
     rows: list[tuple]
 
 
-def fetch(database: Database, query: str, batch: Batch) -> list[tuple]:
+def stage(database: Database, batch: Batch) -> list[str]:
+    """For each part of the batch, what a query must start with to see it as ROWS."""
     with database.reporting("cannot stage the test rows"):
-        prefixes = list(_STAGERS[database.dialect](database, batch))
+        return list(_STAGERS[database.dialect](database, batch))
+
+
+def fetch(database: Database, query: str, batch: Batch) -> list[tuple]:
     return [
         row
-        for prefix in prefixes
+        for prefix in stage(database, batch)
         for rows in database.rows(prefix + query)
         for row in rows
     ]

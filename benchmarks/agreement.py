@@ -1,0 +1,123 @@
+"""Compares every engine with the interpreter on many random lists.
+
+    python -m benchmarks.agreement STATE.json [--lists N] [--seconds S] [--engines ...]
+
+List n is drawn from seed n, in one of the forms of its target. A check is one distinct
+row on one engine, and compares the rule, the label and the probabilities of every target
+with no tolerance (a bare CASE has only the label). The counts are kept in STATE.json
+after each list, so the same command goes on where it stopped.
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from dlc.api.emitting import emit
+from dlc.backends.options import FORMS, EmitOptions
+from dlc.databases import Database
+from dlc.differential.comparison import expected_answers, mismatches
+from dlc.differential.engines import ENGINES
+from dlc.differential.random_lists import random_file
+from dlc.differential.runner import Answers, Row, RunFailed
+from dlc.differential.runners import sql
+from dlc.differential.samples import random_rows
+from dlc.files import write_text
+from dlc.rules.ir import RuleFile
+from tests.servers import url_of
+
+ROWS = 1900
+
+
+def draw(seed: int) -> tuple[RuleFile, list[Row]]:
+    random = Random(seed)
+    rules, topics = random.choice((3, 5, 8, 8, 12, 12, 16, 40)), random.choice((0,) * 7 + (2,))
+    file = random_file(
+        random, rules, random.randint(3, 6), lengths=(2, 4), topics=topics
+    )
+    distinct = {repr(row): row for row in random_rows(file, random, ROWS)}
+    return file, list(distinct.values())
+
+
+def options_for(engine: str, seed: int) -> EmitOptions:
+    dialect = ENGINES[engine].dialect
+    if dialect is None:
+        return EmitOptions(optimize=FORMS[seed % 3])
+    table = None if seed % 5 == 4 else "t"
+    form = FORMS[seed % 2]
+    return EmitOptions("m", form, dialect, table, probabilities=table is not None)
+
+
+@cache
+def database(dialect: str) -> Database:
+    return Database(url_of(dialect))
+
+
+def check(
+    engine: str,
+    file: RuleFile,
+    options: EmitOptions,
+    rows: Sequence[Row],
+    expected: Answers,
+) -> tuple[int, int]:
+    """The rows that the engine can hold, and those on which it differs or fails."""
+    target, runner, dialect = ENGINES[engine]
+    if dialect:
+        held = [n for n, row in enumerate(rows) if sql.can_hold(dialect, file, row)]
+        rows, expected = [rows[n] for n in held], [expected[n] for n in held]
+    code = emit(file, target, options)
+    try:
+        if dialect and dialect != "spark":
+            got = sql.run_on(database(dialect), code, file, options, rows)
+        else:
+            got = runner(code, file, options, rows)
+        wrong = list(mismatches(file, expected, got))
+    except RunFailed as error:
+        print(f"{engine} failed: {error}")
+        return len(rows), len(rows)
+    for first in wrong[:1]:
+        print(f"{engine}: {rows[first.row]!r} gave {first.got}, not {first.expected}")
+    return len(rows), len(wrong)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("state", type=Path)
+    parser.add_argument("--lists", type=int, default=1000)
+    parser.add_argument("--seconds", type=float, default=float("inf"))
+    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
+    given = parser.parse_args()
+    deadline = time.monotonic() + given.seconds
+    state = json.loads(given.state.read_text()) if given.state.exists() else {}
+    for engine in given.engines:
+        state.setdefault(engine, {"lists": 0, "checks": 0, "mismatches": 0})
+    for seed in range(min(state[e]["lists"] for e in given.engines), given.lists):
+        if time.monotonic() > deadline:
+            break
+        file, rows = draw(seed)
+        expected = expected_answers(file, rows)
+        for engine in (e for e in given.engines if state[e]["lists"] == seed):
+            checks, wrong = check(
+                engine, file, options_for(engine, seed), rows, expected
+            )
+            if wrong:
+                print(f"  on the list with seed {seed}")
+            state[engine]["lists"] += 1
+            state[engine]["checks"] += checks
+            state[engine]["mismatches"] += wrong
+        write_text(given.state, json.dumps(state))
+    print("| engine | lists | checks | mismatches |\n|---|--:|--:|--:|")
+    for engine, counts in state.items():
+        print(f"| {engine} | {' | '.join(f'{n:,}' for n in counts.values())} |")
+    checks, wrong = (
+        sum(c[key] for c in state.values()) for key in ("checks", "mismatches")
+    )
+    print(f"| all | | {checks:,} | {wrong:,} |")
+    return int(wrong > 0)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
