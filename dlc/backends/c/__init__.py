@@ -1,18 +1,19 @@
 """The C back end: C99 that is also C++, with no heap, no mutable state and no library.
 
 Every form has the same interface. They differ in the statements that decide a row: a
-chain (chain.py), bit masks for speed (masks.py) or a table for size (program.py).
+chain (chain.py), the fastest of three methods (speed.py) or a table for size
+ (program.py).
 """
 
 from typing import Any
 
-from dlc.backends.c.categories import codes
+from dlc.backends.c.categories import code_type, declarations, lookup
 from dlc.backends.c.chain import chain
 from dlc.backends.c.conditions import Speller
-from dlc.backends.c.masks import masks
 from dlc.backends.c.numbers import check_numbers
 from dlc.backends.c.program import program
 from dlc.backends.c.results import results
+from dlc.backends.c.speed import Plan, plan
 from dlc.backends.c.syntax import character, comment, initialised, string
 from dlc.backends.c.unit import Unit
 from dlc.backends.c.words import scanner
@@ -23,7 +24,6 @@ from dlc.rules.ir import Input, RuleFile
 from dlc.rules.printer import format_input, format_number, format_string
 from dlc.rules.words import folds_into
 
-_FORMS = {"speed": masks, "size": program}
 _FIELD_TYPES = {"category": "const char *", "text": "const char *", "boolean": "int "}
 
 
@@ -52,9 +52,20 @@ def _parts(unit: Unit) -> dict[str, Any]:
     check_numbers(file, unit.options)
     outcome = results(unit)
     speller = Speller(unit)
-    coding = codes(unit, speller) if unit.coded else None
-    tabled = _FORMS[form](unit, speller) if form in _FORMS else None
-    body = tabled or chain(unit, speller)
+    lookups = (
+        {
+            name: lookup(unit, speller, file.input_named[name])
+            for name in unit.code_names
+        }
+        if unit.coded
+        else {}
+    )
+    table = program(unit, speller) if form == "size" else None
+    methods = (
+        plan(unit, speller, lookups)
+        if form == "speed"
+        else Plan(table or chain(unit, speller))
+    )
     words = scanner(unit) if unit.patterns else None
     numbers = [
         unit.field(input.name) for input in file.inputs if input.kind == "number"
@@ -70,17 +81,18 @@ def _parts(unit: Unit) -> dict[str, Any]:
         "fields": [_field(unit, input) for input in file.inputs],
         "flags": numbers if unit.number.integral else [],
         "floating": not unit.number.integral
-        and not (form == "size" and tabled)
+        and not table
         and any(input.kind == "number" for input in file.used_inputs),
         "results": outcome,
         "initialised": initialised,
         "parameters": unit.parameters,
-        "codes": coding,
+        "code_declarations": declarations(unit) if unit.coded else None,
+        "code_type": code_type(unit) if unit.coded else None,
+        "lookups": {unit.field(name): found.call for name, found in lookups.items()},
         "words": words,
         "texts": [unit.field(i.name) for i in file.used_inputs if i.kind == "text"],
-        "body": body,
-        "blocks": form == "speed" and tabled is not None,
-        "overlaps": speller.overlaps,
+        "plan": methods,
+        "overlaps": unit.overlaps,
         "includes": sorted(name for name in unit.helpers if name.endswith(".h")),
         "helpers": _helpers(unit),
         "definitions": unit.definitions,

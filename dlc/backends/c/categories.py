@@ -4,20 +4,19 @@ For speed this takes no branch on the text where it can: a perfect hash of a few
 picks the only value that the text could be, and one comparison settles it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 from dlc.backends.c.conditions import Speller
 from dlc.backends.c.syntax import (
-    INDENT,
     enumeration,
     initialised,
     integer_table,
     smallest_type,
 )
 from dlc.backends.c.unit import Unit
-from dlc.backends.regions import MISSING
+from dlc.backends.regions import FIRST_NAMED, MISSING, OTHER
 from dlc.rules.ir import Input
 from dlc.rules.values import gap_marks
 
@@ -26,81 +25,75 @@ _KEY_BYTES = 4
 
 
 @dataclass(frozen=True)
-class Codes:
-    types: str  # the struct and its enums
-    encode: str  # the statements that fill it
+class Lookup:
+    call: str  # the code of the row `x`
+    cost: float  # rough nanoseconds
 
 
-def codes(unit: Unit, speller: Speller) -> Codes:
-    type, _ = smallest_type(len(names) - 1 for names in unit.code_names.values())
-    categories = [input for input in unit.file.inputs if input.kind == "category"]
-    enums = [
-        enumeration([f"{names[2]} = 2", *names[3:]])
-        for names in unit.code_names.values()
-        if len(names) > 2
-    ]
-    types = unit.render(
+def code_type(unit: Unit) -> str:
+    return smallest_type(len(names) - 1 for names in unit.code_names.values())[0]
+
+
+def declarations(unit: Unit) -> str:
+    """The struct of codes and their enums."""
+    return unit.render(
         "c_codes.j2",
-        type=type,
-        fields=[unit.field(input.name) for input in categories],
-        enums=enums,
+        type=code_type(unit),
+        fields=[unit.field(i.name) for i in unit.file.inputs if i.kind == "category"],
+        enums=[
+            enumeration(
+                [f"{names[FIRST_NAMED]} = {FIRST_NAMED}", *names[FIRST_NAMED + 1 :]]
+            )
+            for names in unit.code_names.values()
+            if len(names) > FIRST_NAMED
+        ],
     )
-    statements = (
-        f"{INDENT}codes->{unit.field(input.name)} = ({type}){_code(unit, speller, input)};"
-        for input in categories
-        if input.name in unit.code_names
-    )
-    return Codes(types, "\n".join(statements))
 
 
-def _code(unit: Unit, speller: Speller, input: Input) -> str:
-    named = unit.regions.codes[input.name]
-    if unit.options.optimize == "speed" and input.spelling != "loose" and named:
-        return _look_up(
-            unit, input, {**dict.fromkeys(gap_marks(input), MISSING), **named}
-        )
-    place = (
-        speller.position(input, list(named))
-        if len(named) > 1
-        else speller.among(input, list(named))
-    )
-    return f"({speller.known(input)} ? 1 + {place} : 0)"
+def lookup(unit: Unit, speller: Speller, input: Input) -> Lookup:
+    named = list(unit.regions.codes[input.name])
+    if unit.options.optimize == "speed" and input.spelling != "loose":
+        return _hashed(unit, input)
+    place = (speller.position if len(named) > 1 else speller.among)(input, named)
+    return Lookup(f"({speller.known(input)} ? 1 + {place} : 0)", 10 + len(named))
 
 
-def _look_up(unit: Unit, input: Input, code_of: Mapping[str, int]) -> str:
-    """Defines a function from text to code, and returns its call."""
-    name = f"{unit.prefix}_code_of_{unit.field(input.name)}"
+def _hashed(unit: Unit, input: Input) -> Lookup:
+    code_of = dict.fromkeys(gap_marks(input), MISSING) | unit.regions.codes[input.name]
     values = sorted(code_of, key=str.encode)
     texts = [value.encode() for value in values]
     longest = max(map(len, texts))
-    tables = [integer_table("codes", [code_of[value] for value in values])]
-    # A text that fits the key, with its final NUL, is compared as that one integer.
-    whole = longest < _KEY_BYTES
-    sizes = [longest + 1] if whole else range(1, _KEY_BYTES + 1)
-    keys: list[tuple[int, Callable[[bytes], int]]] = [(n, _start(n)) for n in sizes]
-    hashing = None
-    for size, key in [*keys, (0, _outline)] if len(values) <= _MOST_HASHED else []:
-        if hashing := _perfect_hash(list(map(key, texts))):
-            tables.append(integer_table("slots", hashing.slots))
-            break
-    if whole and hashing:
-        tables.append(integer_table("keys", list(map(key, texts))))
+    tables = {"codes": [code_of[value] for value in values]}
+    hashing = _hashing(texts) if len(texts) <= _MOST_HASHED else None
+    if longest <= 1:
+        by_byte = {ord(value or "\0"): code for value, code in code_of.items()}
+        tables["codes"] = [by_byte.get(byte, OTHER) for byte in range(256)]
+        method, cost = "byte", 0.8
+    elif hashing and hashing.key_bytes > longest:
+        tables |= {"slots": hashing.slots, "keys": list(map(_start(_KEY_BYTES), texts))}
+        method, cost = "key", 1 + 0.5 * longest
+    elif hashing:
+        tables["slots"] = hashing.slots
+        method, cost = "hash", 3.5 if hashing.key_bytes else 6.0
     else:
+        method, cost = "search", 8.0 * len(texts).bit_length()
+    definitions = [integer_table(name, table) for name, table in tables.items()]
+    if method in ("hash", "search"):
         unit.helpers.add("string.h")
         declaration = "static const char *const values[]"
-        tables.append(initialised(declaration, map(unit.string, values)))
+        definitions.append(initialised(declaration, map(unit.string, values)))
+    name = f"{unit.prefix}_code_of_{unit.field(input.name)}"
     unit.definitions.append(
         unit.render(
             "c_look_up.j2",
             name=name,
-            tables=tables,
+            tables=definitions,
+            method=method,
             hashing=hashing,
-            key_bytes=size if hashing else 0,
-            whole=whole,
             count=len(values),
         )
     )
-    return f"{name}(x->{unit.field(input.name)})"
+    return Lookup(f"{name}(x->{unit.field(input.name)})", cost)
 
 
 def _start(size: int) -> Callable[[bytes], int]:
@@ -116,21 +109,24 @@ def _outline(text: bytes) -> int:
 
 @dataclass(frozen=True)
 class _Hashing:
+    key_bytes: int  # of the text's start; 0 means its outline
     multiplier: int
     shift: int
-    slots: list[int]  # the index of the key that lands in each
+    slots: list[int]  # the index of the text that lands in each
 
 
-def _perfect_hash(keys: Sequence[int]) -> _Hashing | None:
-    if len(set(keys)) < len(keys):
-        return None
-    for bits, attempt in product(range(len(keys).bit_length(), 11), range(1, 100)):
-        multiplier = pow(0x9E3779B1, attempt, 2**32)
-        taken = {
-            (key * multiplier % 2**32) >> (32 - bits): i for i, key in enumerate(keys)
-        }
-        if len(taken) == len(keys):
-            return _Hashing(
-                multiplier, 32 - bits, [taken.get(s, 0) for s in range(2**bits)]
-            )
+def _hashing(texts: Sequence[bytes]) -> _Hashing | None:
+    """A perfect hash. Texts that fit the key with their final NUL are taken whole."""
+    longest = max(map(len, texts))
+    sizes = [longest + 1] if longest < _KEY_BYTES else [*range(1, _KEY_BYTES + 1), 0]
+    for size in sizes:
+        keys = list(map(_start(size) if size else _outline, texts))
+        if len(set(keys)) < len(keys):
+            continue
+        for bits, attempt in product(range(len(keys).bit_length(), 11), range(1, 100)):
+            multiplier, shift = pow(0x9E3779B1, attempt, 2**32), 32 - bits
+            taken = {key * multiplier % 2**32 >> shift: i for i, key in enumerate(keys)}
+            if len(taken) == len(keys):
+                slots = [taken.get(slot, 0) for slot in range(2**bits)]
+                return _Hashing(size, multiplier, shift, slots)
     return None

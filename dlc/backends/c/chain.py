@@ -17,7 +17,8 @@ LONGEST_ELSE_IF = 100
 def chain(unit: Unit, speller: Speller) -> str:
     """The statements that decide a row."""
     if not unit.file.multilabel:
-        return _statements(unit, speller, unit.file.targets[0], unit.arguments)
+        arguments = unit.arguments if speller.coded else "x"
+        return _statements(unit, speller, unit.file.targets[0], arguments)
     parameters, arguments = unit.parameters, unit.arguments
     if unit.patterns:
         parameters += f", const {unit.prefix}_words *words"

@@ -6,6 +6,7 @@ guard once for several tests.
 
 import math
 from collections.abc import Sequence
+from copy import copy
 
 from dlc.backends.c.syntax import INDENT, initialised, wrapped
 from dlc.backends.c.unit import Unit
@@ -19,10 +20,16 @@ _LISTED = 2  # more values than this go in an array
 class Speller:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
+        self.coded = unit.coded  # categories are tested by code, not by text
         self.spelled: dict[Test, list[str]] = {}
         self.arrays: dict[tuple[str, ...], str] = {}
         self.guards: dict[str, str] = {}
-        self.overlaps = False
+
+    def on_strings(self) -> "Speller":
+        """A speller of tests on categories' texts, which shares this one's definitions."""
+        other = copy(self)
+        other.coded, other.spelled = False, {}
+        return other
 
     def clauses(self, clauses: Sequence[Clause]) -> list[str]:
         """The expressions that must all hold, each safe to join with &&."""
@@ -46,7 +53,7 @@ class Speller:
             for test in tests
             if self.unit.number.integral or not isinstance(test, Compare | Member)
         ]
-        self.overlaps = self.overlaps or len(set(integers)) < len(integers)
+        self.unit.overlaps |= len(set(integers)) < len(integers)
 
     def test(self, test: Test) -> list[str]:
         if test not in self.spelled:
@@ -71,7 +78,7 @@ class Speller:
             return [f"x->{field} {'>' if test.value else '=='} 0"]
         if input.kind == "boolean":
             return [f"x->{field} {'>=' if test.negated else '<'} 0"]
-        if unit.coded and input.kind == "category":
+        if self.coded and input.kind == "category":
             return self._on_code(test)
         if isinstance(test, Member):
             named = self.among(input, unit.regions.named(test))

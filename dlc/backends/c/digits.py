@@ -14,8 +14,8 @@ from dlc.backends.regions import MISSING
 from dlc.rules.ir import Compare, Input, Missing, Test, Truth
 
 # Past these numbers of thresholds, a search is faster than counting.
-_COUNTED_IN_A_ROW = 3
-_COUNTED_IN_A_BLOCK = 15
+_COUNTED_IN_A_ROW = 5
+_COUNTED_IN_A_BLOCK = 20
 
 
 @dataclass(frozen=True)
@@ -89,21 +89,30 @@ def _counted(
 
 
 def _search(unit: Unit, input: Input, splits: Sequence[int]) -> str:
-    """Defines a function that counts the splits below a value, and returns its call."""
+    """Defines a function that counts the splits below a value, and returns its call.
+
+    They are stored as a heap, padded with the last, so that each step is one addition.
+    """
     format, field = unit.formats[input.name], unit.field(input.name)
-    table = initialised(
-        f"static const {format.c_type} splits[]", map(format.literal, splits)
-    )
-    lines = [
-        f"static inline size_t {unit.prefix}_rank_{field}({format.c_type} value) {{",
-        INDENT + table.replace("\n", f"\n{INDENT}"),
-        f"{INDENT}size_t rank = 0;",
+    depth = len(splits).bit_length()
+    heap = [
+        splits[min(position, len(splits)) - 1]
+        for level in range(depth)
+        for position in range(2 ** (depth - level - 1), 2**depth, 2 ** (depth - level))
     ]
-    left = len(splits) + 1  # the ranks that are still possible, from `rank` up
-    while left > 1:
-        half = left // 2
-        step = f"(size_t)(value > splits[rank + {half - 1}]) * {half}"
-        lines.append(f"{INDENT}rank += {step};")
-        left -= half
-    unit.definitions.append("\n".join([*lines, f"{INDENT}return rank;", "}"]))
-    return f"{unit.prefix}_rank_{field}(x->{field})"
+    table = initialised(
+        f"static const {format.c_type} heap[]", map(format.literal, heap)
+    )
+    rank = f"node - {2**depth - 1}"
+    if len(splits) < len(heap):
+        rank += f" - (size_t)(value > {format.literal(splits[-1])}) * {len(heap) - len(splits)}"
+    name = f"{unit.prefix}_rank_{field}"
+    lines = [
+        f"static inline size_t {name}({format.c_type} value) {{",
+        *table.split("\n"),
+        "size_t node = 0;",
+        *["node = 2 * node + 1 + (value > heap[node]);"] * depth,
+        f"return {rank};",
+    ]
+    unit.definitions.append(f"\n{INDENT}".join(lines) + "\n}")
+    return f"{name}(x->{field})"

@@ -5,8 +5,13 @@ has a bit for each rule that those inputs do not rule out. The entries are ANDed
 lowest bit left is the rule that fires. Where one table covers every input, it holds the
 answer itself. In a batch, the numbers of a block of rows are copied into columns, so that
 the compiler counts their comparisons with vector instructions.
+
+A mixed clause, an `or` over several inputs, has a bit of its own that any of them clears
+by passing. These bits lie just below their rule's. Once they are inverted, adding one to
+the lowest carries up into the rule's bit exactly if all its mixed clauses passed.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -18,13 +23,13 @@ from dlc.backends.c.digits import Digit, digit
 from dlc.backends.c.syntax import initialised, integer_table
 from dlc.backends.c.unit import Unit
 from dlc.backends.regions import set_bits
-from dlc.rules.ir import Clause, Target
+from dlc.rules.ir import Clause, Rule, Target
 
 _WHOLE_TABLE = 4096  # entries, where one table answers
 _GROUP_TABLE = 2048  # bytes, in each of several
-_MOST_RULES = 2048
-_MOST_WORDS = 200_000  # in all tables
-_DE_BRUIJN = {32: 0x077CB531, 64: 0x03F79D71B4CB0A89}
+_MOST_WORDS = 32  # in an entry
+_MOST_ENTRIES = 200_000  # words, in all tables
+DE_BRUIJN = {32: 0x077CB531, 64: 0x03F79D71B4CB0A89}
 
 
 @dataclass(frozen=True)
@@ -51,82 +56,106 @@ class Group:
         ]
 
 
-def masks(unit: Unit, speller: Speller) -> str | None:
-    """The statements that decide a row, or None where a chain suits the list better."""
-    file, (target, *_) = unit.file, unit.file.targets
-    if file.multilabel or unit.patterns or not 1 < len(target.rules) <= _MOST_RULES:
+@dataclass(frozen=True)
+class Layout:
+    """Where each rule's bit is. Just below it lie those of its mixed clauses."""
+
+    bits: int  # in a word
+    words: int
+    rule_bits: Sequence[int]
+
+
+def _mixed(rule: Rule) -> list[Clause]:
+    return [c for c in rule.clauses if any(test.input != c[0].input for test in c)]
+
+
+def layout(unit: Unit) -> Layout | None:
+    """None if the tables would be too large."""
+    widths = [1 + len(_mixed(rule)) for rule in unit.file.targets[0].rules]
+    bits = 32 if sum(widths) <= 32 else 64
+    rule_bits, free = [], 0
+    for width in widths:
+        if free % bits + width > bits:
+            free += -free % bits
+        free += width
+        rule_bits.append(free - 1)
+    words = -(-free // bits)
+    regions = sum(unit.regions.count(input.name) for input in unit.file.used_inputs)
+    if max(widths) > bits or words > _MOST_WORDS or regions * words > _MOST_ENTRIES:
         return None
-    bits = 32 if len(target.rules) <= 32 else 64
-    words = -(-len(target.rules) // bits)
-    if sum(unit.regions.count(i.name) for i in file.used_inputs) * words > _MOST_WORDS:
-        return None
-    alive, mixed = _alive(unit, target)
+    return Layout(bits, words, rule_bits)
+
+
+def masks(unit: Unit, speller: Speller, layout: Layout, blocks: bool) -> None:
+    """Define NAME_find, the tables that it points into, and if asked NAME_block."""
+    (target,), p = unit.file.targets, unit.prefix
+    bits, words = layout.bits, layout.words
+    alive = _alive(unit, target, layout)
     digits = [
-        digit(unit, speller, file.input_named[n], rules) for n, rules in alive.items()
+        digit(unit, speller, input, alive[input.name])
+        for input in unit.file.used_inputs
     ]
     digits.sort(key=lambda digit: (not digit.terms, -len(digit.regions)))
-    whole = not mixed and prod(len(digit.regions) for digit in digits) <= _WHOLE_TABLE
+    whole = prod(len(digit.regions) for digit in digits) <= _WHOLE_TABLE
     groups = _grouped(
         digits, _WHOLE_TABLE if whole else _GROUP_TABLE * 8 // bits // words
     )
     entries = [_entries(group, alive) for group in groups]
+    tops = sum(1 << bit for bit in layout.rule_bits)
+    lows = sum(
+        1 << bit - len(_mixed(r)) for bit, r in zip(layout.rule_bits, target.rules)
+    )
+    clauses = tops - lows
     if whole:
-        tables, positions = [], [next(set_bits(entry)) for entry in entries[0]]
+        fired = (((~entry & clauses) + lows) & entry & tops for entry in entries[0])
+        tables, places = [], [next(set_bits(rules)) for rules in fired]
     else:
         tables = [_table(unit, g, rows, bits, words) for g, rows in enumerate(entries)]
-        positions = _by_lowest_bit(len(target.rules), bits, words)
-    numbers = [number for number, _ in target.numbered()]
-    outcomes = [-1 if rule.outcome is None else rule.outcome for rule in target.rules]
+        places = [w * bits + bit for w in range(words) for bit in bit_at_product(bits)]
+        places = [bit if tops >> bit & 1 else layout.rule_bits[-1] for bit in places]
+    at = dict(zip(layout.rule_bits, target.numbered()))
+    outcomes = (at[bit][1].outcome for bit in places)
+    tables.append(integer_table(f"{p}_rule_at", [at[bit][0] for bit in places]))
     tables.append(
-        integer_table(f"{unit.prefix}_rule_at", [numbers[p] for p in positions])
+        integer_table(f"{p}_label_at", [-1 if o is None else o for o in outcomes])
     )
-    tables.append(
-        integer_table(f"{unit.prefix}_label_at", [outcomes[p] for p in positions])
-    )
-    clauses = [
-        (" && ".join(speller.clauses([clause])), _split(rules, bits, words))
-        for clause, rules in mixed.items()
-    ]
     unit.definitions.append(
         unit.render(
             "c_masks.j2",
             tables=tables,
             groups=groups,
             whole=whole,
-            clauses=clauses,
+            carries=list(
+                zip(*(_split(mask, bits, words) for mask in (clauses, lows, tops)))
+            ),
             bits=bits,
             words=words,
-            de_bruijn=f"0x{_DE_BRUIJN[bits]:X}u",
+            de_bruijn=f"0x{DE_BRUIJN[bits]:X}u",
             parameters=unit.parameters,
             field=unit.field,
+            blocks=blocks,
         )
     )
-    return f"    return {unit.prefix}_rule_at[{unit.prefix}_find({unit.arguments})];"
 
 
-def _alive(
-    unit: Unit, target: Target
-) -> tuple[dict[str, list[int]], dict[Clause, int]]:
-    """For each input and region, the rules still possible; and the clauses that test
-    several inputs, each with the rules that need it."""
-    needing: dict[Clause, int] = {}
-    for position, rule in enumerate(target.rules):
-        for clause in rule.clauses:
-            needing[clause] = needing.get(clause, 0) | 1 << position
-    everyone = (1 << len(target.rules)) - 1
-    alive: dict[str, list[int]] = {}
-    mixed = {}
-    for clause, rules in needing.items():
-        name = clause[0].input
-        if any(test.input != name for test in clause):
-            mixed[clause] = rules
-            continue
-        if name not in alive:
-            alive[name] = [everyone] * unit.regions.count(name)
-        passing = reduce(or_, map(unit.regions.passing, clause))
-        for region in set_bits(unit.regions.everything(name) & ~passing):
-            alive[name][region] &= ~rules
-    return alive, mixed
+def _alive(unit: Unit, target: Target, layout: Layout) -> dict[str, list[int]]:
+    """For each input and region, the bits that it leaves set."""
+    regions = unit.regions
+    clearing: dict[tuple[str, int], int] = defaultdict(int)  # by an input's regions
+    for bit, rule in zip(layout.rule_bits, target.rules):
+        mixed = _mixed(rule)
+        for below, clause in enumerate(mixed, 1):
+            for test in clause:
+                clearing[test.input, regions.passing(test)] |= 1 << bit - below
+        for clause in set(rule.clauses) - set(mixed):
+            name, passing = clause[0].input, reduce(or_, map(regions.passing, clause))
+            clearing[name, regions.everything(name) & ~passing] |= 1 << bit
+    full = (1 << layout.rule_bits[-1] + 1) - 1
+    alive = {i.name: [full] * regions.count(i.name) for i in unit.file.used_inputs}
+    for (name, where), cleared in clearing.items():
+        for region in set_bits(where):
+            alive[name][region] &= ~cleared
+    return alive
 
 
 def _grouped(digits: Sequence[Digit], most_entries: int) -> list[Group]:
@@ -166,13 +195,6 @@ def _table(
     )
 
 
-def _by_lowest_bit(rules: int, bits: int, words: int) -> list[int]:
-    """The rule's position, for each word and each de Bruijn product of one bit in it."""
-    positions = [rules - 1] * (bits * words)
-    for position in range(rules):
-        word, bit = divmod(position, bits)
-        product = (_DE_BRUIJN[bits] << bit) % 2**bits
-        positions[word * bits + (product >> (bits - (bits - 1).bit_length()))] = (
-            position
-        )
-    return positions
+def bit_at_product(bits: int) -> list[int]:
+    """Which single bit, times the de Bruijn number, gives each value of the top bits."""
+    return sorted(range(bits), key=lambda bit: (DE_BRUIJN[bits] << bit) % 2**bits)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 
+from dlc.backends.c.categories import code_type
 from dlc.backends.c.conditions import Speller
 from dlc.backends.c.syntax import initialised, integer_table, smallest_type
 from dlc.backends.c.unit import Unit
@@ -19,6 +20,7 @@ from dlc.rules.ir import Clause, Compare, Has, Input, Member, Missing, Test
 
 _KINDS = ("number", "boolean", "category", "text")
 _FLAGS = ("last", "above", "either", "if_missing")
+_WIDTHS = {"double": 8, "float": 4, "int32": 4, "int16": 2}
 _MOST_BITS = 100_000  # in the sets; finding their overlaps takes time
 
 
@@ -90,7 +92,7 @@ def program(unit: Unit, speller: Speller) -> str | None:
         ],
         step_type=smallest_type(stream)[0],
         limit_type=smallest_type(limits)[0],
-        code_type=smallest_type(len(c) + 1 for c in unit.regions.codes.values())[0],
+        code_type=code_type(unit),
         masks=not bits,
         dropped=dropped,
         rules=len(numbers),
@@ -150,11 +152,15 @@ def _sets(sets: Iterable[str]) -> tuple[dict[str, int], str]:
 def _places(unit: Unit, inputs: Sequence[Input]) -> list[str]:
     """The tables of where each slot's value is, and its flag if it has one."""
     p, structs = unit.prefix, {"category": "codes", "text": "words"}
-    widest = 9 * len(unit.file.inputs), len(inputs) * len(unit.patterns)
-    if unit.number.type == "int16":  # its fields are narrow, unless they are pointers
-        widths = (3 if i.kind == "number" else 14 for i in unit.file.inputs)
-        widest = min(sum(widths), widest[0]), widest[1]
-    type, _ = smallest_type(widest)
+    size = 0  # of the input struct where it is widest: with 8-byte pointers
+    for input in unit.file.inputs:
+        width = {"number": _WIDTHS[unit.number.type], "boolean": 4}.get(input.kind, 8)
+        size += -size % width + width
+    size += len(unit.regions.cuts) * unit.number.integral
+    texts = sum(input.kind == "text" for input in inputs)
+    type, _ = smallest_type(
+        [size - 1, (texts - 1) * len(unit.patterns) if texts else 0]
+    )
     places = [
         f"offsetof({p}_{structs.get(i.kind, 'input')}, {unit.field(i.name)})"
         for i in inputs

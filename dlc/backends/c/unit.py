@@ -24,6 +24,7 @@ class Unit:
         self.coded = options.optimize != "readable" and bool(self.regions.codes)
         self.helpers: set[str] = set()  # the sections of c_helpers.j2 that are called
         self.letters: set[str] = set()  # those whose capitals must be recognised
+        self.overlaps = False  # some rule compares one integer twice
         self.long_strings: dict[str, str] = {}
         self.definitions: list[str] = []  # tables and functions, each before its use
 

@@ -12,7 +12,7 @@ from dlc.backends.python.syntax import INDENT, bracketed, flat, literal, width
 from dlc.rules.ir import Compare, Has, Input, Member, Missing, Pattern, RuleFile, Test
 from dlc.rules.values import gap_marks, gap_numbers, named_values
 
-_RESERVED = frozenset(("row", "type", "float", "str", "match", "print", "exec"))
+_RESERVED = frozenset(("row", "type", "float", "int", "str", "match", "print", "exec"))
 
 
 def pattern_key(pattern: Pattern) -> str:
@@ -60,10 +60,18 @@ class Speller:
         ready = {"number": "float", "category": "str"}.get(reader)
         if not quick or not ready or input.missing or width(key) > 50:
             return [bracketed(INDENT + call, arguments, ")")]
-        return [
+        lines = [
             f"{INDENT}{local} = row[{key}]",
             f"{INDENT}if type({local}) is not {ready}:",
-            bracketed(2 * INDENT + call, arguments, ")"),
+        ]
+        if reader != "number":
+            return [*lines, bracketed(2 * INDENT + call, arguments, ")")]
+        return [
+            *lines,
+            f"{2 * INDENT}if type({local}) is int:",
+            f"{3 * INDENT}{local} += 0.0",
+            f"{2 * INDENT}else:",
+            bracketed(3 * INDENT + call, arguments, ")"),
         ]
 
     def test(self, test: Test) -> str:

@@ -12,7 +12,7 @@ import shutil
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -167,7 +167,12 @@ def _packer(input: Input, options: EmitOptions) -> Callable[[Any], bytes]:
             return layout.pack(-1, 0 if format.integral else math.nan)
         return layout.pack(0, format.key(value) if format.integral else value)
 
-    return {"number": number, "boolean": boolean}.get(input.kind, string)
+    pack = {"number": number, "boolean": boolean}.get(input.kind, string)
+    known = lru_cache(maxsize=4096, typed=True)(pack)
+    # 0.0 equals -0.0, so a cache would pass one for the other.
+    return lambda cell: (
+        known(cell) if type(cell) in (float, str) and cell else pack(cell)
+    )
 
 
 def _answers(output: bytes, file: RuleFile, options: EmitOptions) -> Answers:
