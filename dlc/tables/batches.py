@@ -25,7 +25,7 @@ class TableReader:
     def __init__(self, source: Source, file: RuleFile) -> None:
         self.source = source
         self.columns = _match_inputs(source, file)  # by input name
-        named = defaultdict(list)
+        named: dict[str, list[str]] = defaultdict(list)
         for test in file.tests():
             if isinstance(test, Member):
                 named[test.input] += test.values

@@ -35,6 +35,12 @@ class Coded(NamedTuple):
     def first_row(self, text: str) -> int:
         return int(np.argmax(self.codes == self.texts.index(text)))
 
+    def used(self) -> "Coded":
+        """Without the texts that a stored category declares, but no row has."""
+        held = self.counts() > 0
+        codes = (np.cumsum(held, dtype=np.int32) - 1).take(self.codes)
+        return Coded(codes, [text for text, kept in zip(self.texts, held) if kept])
+
     def spread(self, values: Sequence[Any], dtype: Any) -> np.ndarray:
         """Give each row the value that belongs to its text."""
         return np.array(values, dtype).take(self.codes)
@@ -103,6 +109,9 @@ def from_values(values: Sequence[Any]) -> Cells:
     gaps = np.fromiter(map(_is_gap, values), bool, len(values))
     present = [value for value, gap in zip(values, gaps.tolist()) if not gap]
     kinds = set(map(type, present))
+    if kinds and kinds <= {list, tuple, set, frozenset, np.ndarray}:  # topics, usually
+        lists = [None if gap else [*map(as_text, v)] for v, gap in zip(values, gaps)]
+        return pa.array(lists, pa.list_(TEXT))
     for family, dtype in (
         (bool | np.bool_, np.bool_),
         (Integral, np.int64),
@@ -131,7 +140,7 @@ def is_text(cells: Cells) -> bool:
 
 
 def stored_kind(cells: Cells) -> str:
-    """What the source calls the cells: number, boolean, category, date, text, other."""
+    """How the source stores the cells: number, boolean, category, date, list or text."""
     if isinstance(cells, np.ndarray):
         return "boolean" if cells.dtype == bool else "number"
     if is_text(cells):
@@ -142,6 +151,7 @@ def stored_kind(cells: Cells) -> str:
         ("boolean", (types.is_boolean,)),
         ("category", (types.is_dictionary,)),
         ("date", (types.is_temporal,)),
+        ("list", (types.is_list, types.is_large_list)),
         ("text", (types.is_string_view, types.is_null)),
     ):
         if any(test(cells.type) for test in tests):
@@ -170,7 +180,7 @@ def encode(cells: Cells) -> Coded:
     encoded = array.dictionary_encode()
     texts = encoded.dictionary.to_pylist()
     codes = encoded.indices
-    if codes.type != pa.int32():
+    if codes.type != pa.int32() and (len(texts) > 126 or codes.type != pa.int8()):
         codes = codes.cast(pa.int32())
     if plain and not array.null_count:
         return Coded(to_numpy(codes), texts)
@@ -185,6 +195,12 @@ def encode(cells: Cells) -> Coded:
 def as_texts(cells: Cells) -> pa.Array:
     """The cells as Arrow text. Gaps stay null."""
     array = to_arrow(cells)
+    if array.type == pa.float64():  # Arrow would write a long whole number as 1.2e+11
+        values = to_numpy(array)
+        long = (abs(values) >= 1e10) & (abs(values) < 1e18) & (values == values.round())
+        if long.any():
+            digits = to_arrow(np.where(long, values, 0).astype(np.int64)).cast(TEXT)
+            return pc.if_else(to_arrow(long), digits, array.cast(TEXT))
     try:
         return array.cast(TEXT)
     except pa.ArrowException:  # lists, structures and raw bytes

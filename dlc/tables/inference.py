@@ -74,6 +74,7 @@ def infer_column(column: Field, kind: Kind | None, labels: np.ndarray) -> Inferr
         if values is not None and not _are_padded_codes(column, values):
             return _as_numbers(column, Numbers(values))
     coded = encode(column.cells)
+    coded = coded.used() if stored == "category" else coded
     found = _try_numbers(column, coded) if open_to_all else ""
     if isinstance(found, Inferred):
         return found
@@ -106,7 +107,9 @@ def _is_rare(odd: int, numbers: int) -> bool:
 def _try_numbers(column: Field, coded: Coded) -> Inferred | str:
     """The column as numbers; or else a remark on why not, if it holds some."""
     peek = coded.texts[:: 1 + len(coded.texts) // _PEEK]
-    figures = {t: number for t in peek if _has_digit(t) and (number := read_number(t))}
+    if not _has_digit("".join(text[:40] for text in peek)):
+        return ""
+    figures = {text: number for text in peek if (number := read_number(text))}
     if len(figures) <= (len(peek) // 4 if len(peek) > 40 else 0):
         return ""
     if len(peek) == len(coded.texts) and len(figures) <= _FEW_VALUES:  # 2, 3, 4, 5more

@@ -75,17 +75,14 @@ def learn_answers(column: Field) -> Answers:
         return len(coded.texts[a].strip()) <= 2 and 5 * counts[b] >= counts[a]
 
     if stored_kind(column.cells) == "category":
-        used, codes = np.unique(coded.codes, return_inverse=True)
-        coded = Coded(codes, [coded.texts[code] for code in used])
+        coded = coded.used()
     levels = find_levels(column, coded, both_common)
     check_label_count(column, levels.names, len(coded.codes))
     typed = _typed(column, levels.names)
     labels = sorted(set(typed))
-    codes = levels.codes
-    if labels != typed:
-        position = {label: n for n, label in enumerate(labels)}
-        codes = np.array([*(position[label] for label in typed), -1], np.int32)[codes]
-    return Answers(column.name, tuple(labels), codes)
+    position = {label: n for n, label in enumerate(labels)}
+    recoded = np.array([*(position[label] for label in typed), -1], np.int32)
+    return Answers(column.name, tuple(labels), recoded.take(levels.codes))
 
 
 class LabelReader:
@@ -128,7 +125,7 @@ def read_topics(
 ) -> tuple[Answers, ...]:
     """A yes-or-no answer for each topic: those `known`, or else all that occur."""
     cells = column.cells
-    if stored_kind(cells) == "other":  # a list of topics in each cell
+    if stored_kind(cells) == "list":
         lists = to_arrow(cells).to_pylist()
         index: dict[str, int] = {}
         joined = (separator.join(map(as_text, topics or ())) for topics in lists)

@@ -68,7 +68,10 @@ def parse_numbers(column: Field, marks: tuple[str, ...] = ()) -> Numbers:
         doubtful = matching(texts, POINT_OR_THOUSANDS)
         if not (points & ~doubtful).any():
             plain, points = plain & ~doubtful, points & False
-    result, rest = Numbers(values), np.flatnonzero(~plain)
+    result = Numbers(values)
+    if not points.any():
+        plain = plain | _read_decimal_commas(column.source, texts, result)
+    rest = np.flatnonzero(~plain)
     if len(rest):
         others = _Others(column.take(rest), marks, result)
         others.settle_unit(bool(values[plain].any()))
@@ -77,6 +80,22 @@ def parse_numbers(column: Field, marks: tuple[str, ...] = ()) -> Numbers:
         )
         values[rest] = others.values()
     return result
+
+
+def _read_decimal_commas(
+    source: Source, texts: pa.Array, result: Numbers
+) -> np.ndarray:
+    """Convert cells like 12,5 in bulk if nothing speaks against it; say which they were."""
+    commas = np.zeros(len(texts), bool)
+    if (source.options.decimal or source.decimal) == ",":
+        commas = matching(texts, r"^-?[0-9]+,[0-9]+$")
+    if not commas.any() or matching(texts, ",.*[.,]").any():
+        return commas & False
+    found = take(texts, np.flatnonzero(commas))
+    pointed = pc.replace_substring(found, ",", ".")
+    result.values[commas] = to_numpy(pointed.cast(pa.float64()))
+    result.local = found[0].as_py()
+    return commas
 
 
 class _Others:

@@ -110,11 +110,10 @@ class _Reservoir:
     def sample(self, names: Sequence[str]) -> Sample:
         self._thin()
         batches = [part.batch for part in self.held]
-        columns = {
-            name: concatenate([batch.columns.pop(name) for batch in batches])
-            for name in names
-        }
-        pa.default_memory_pool().release_unused()
+        columns = {}
+        for name in names:
+            columns[name] = concatenate([batch.columns.pop(name) for batch in batches])
+            pa.default_memory_pool().release_unused()
         numbers = np.concatenate([b.numbers_at(np.arange(b.rows)) for b in batches])
         strata = np.concatenate([part.strata for part in self.held])
         total, weights = int(self.seen.sum()), None

@@ -56,7 +56,7 @@ def find_levels(
     """
     texts, options = coded.texts, column.source.options
     groups: dict[str, list[int]] = defaultdict(list)
-    marks = []
+    marks: list[str] = []
     for code, text in enumerate(texts):
         if is_gap(text, "category", options):
             marks += filter(None, [text])

@@ -75,7 +75,7 @@ def _plan(source: Source, roles: Roles, declared: Iterable[Input]) -> _Plan:
     wanted = ((used or set(source.names)) - barred) | set(fixed.values())
     if not wanted:
         raise DlcError(
-            f'{source.name}: there is no column to learn from besides "{label}"; if '
+            f"{source.name}: there is no column to learn from besides {shown(label)}; if "
             "the columns ran together, pass --delimiter"
         )
     inputs = [name for name in source.names if name in wanted]
@@ -152,14 +152,19 @@ def _read_inputs(
                 reason = "dates" if dates else reason_to_leave_out(column, leading)
                 if reason:
                     if reason != "empty" or name not in unnamed:
-                        described["left out"].append(f"{name} ({reason})")
+                        described["left out"].append(_entry(name, reason))
                     continue
         columns[column.input.name] = column
-        described[column.input.kind].append(f"{name} ({remark})" if remark else name)
+        described[column.input.kind].append(_entry(name, remark))
     _report(described, bool(columns))
     if len(answers) == 1 and len(columns) > 1:
         _point_out_giveaways(columns, answers[0], set(plan.declared))
     return columns
+
+
+def _entry(name: str, remark: str) -> str:
+    name = name if name.isprintable() else shown(name)
+    return f"{name} ({remark})" if remark else name
 
 
 def _report(described: dict[str, list[str]], any_left: bool) -> None:

@@ -8,18 +8,20 @@ Arrow's parser instead, which gives the same cells many times faster.
 import csv
 import io
 import itertools
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from dlc import progress
 from dlc.errors import DlcError
-from dlc.tables.cells import from_texts, matching, whole
+from dlc.tables.cells import from_texts, whole
+from dlc.tables.formats.dialect import Dialect, find_dialect
 from dlc.tables.formats.layout import (
     HEAD_ROWS,
     Row,
@@ -35,60 +37,7 @@ from dlc.tables.origin import Batch, Source
 
 BLOCK = 4_000_000  # characters
 MAX_CELL = 64_000_000
-_DELIMITERS = ",|;\t"  # of two that fit equally well, the later is taken
-
-
-@dataclass(frozen=True)
-class Dialect:
-    delimiter: str
-    quote: str
-    padded: bool = False  # a space follows each delimiter
-
-    def reader(self, lines: Iterable[str], strict: bool = True) -> "csv.Reader":
-        return csv.reader(
-            lines,
-            delimiter=self.delimiter,
-            quotechar=self.quote or None,
-            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
-            skipinitialspace=self.padded,
-            strict=strict and not self.padded,
-        )
-
-    def sample(self, lines: list[str]) -> list[Row]:
-        reader, rows, number = self.reader(lines, strict=False), [], 1
-        for cells in reader:
-            rows.append(Row(number, cells))
-            number = reader.line_num + 1
-        return rows
-
-    def is_well_quoted(self, block: str) -> bool:
-        if not self.quote or self.quote not in block:
-            return True
-        q, ends = self.quote, f"\\x{ord(self.delimiter):02x}\\n"
-        cell = f"(?:{q}(?:[^{q}\\n]|{q}{q})*{q}|[^{q}{ends}]*)"
-        return bool(matching(from_texts([block]), f"\\A(?:{cell}[{ends}])*\\z")[0])
-
-
-def _find_dialect(lines: list[str], options: ReadOptions) -> Dialect:
-    """The delimiter that splits the most lines, and most evenly."""
-    quote = "" if options.quote == "none" else options.quote
-
-    def fit(delimiter: str) -> tuple[int, int]:
-        rows = Dialect(delimiter, quote, padded=True).sample(lines[:60])
-        widths = Counter(len(row.cells) for row in rows if row.filled)
-        single = widths.pop(1, 0)
-        if widths.total() <= single:
-            return (0, delimiter == ",")
-        return max(widths.values()), widths.total()
-
-    hint = re.fullmatch(r'"?sep=([^"\r\n])"?\s*', lines[0]) if lines else None
-    if hint:
-        lines[0] = "\n"
-    stated = options.delimiter or (hint and hint[1])
-    dialect = Dialect(stated or max(reversed(_DELIMITERS), key=fit), quote)
-    rows = [row.cells[1:] for row in dialect.sample(lines[:60]) if len(row.filled) > 1]
-    padded = sum(all(not c or c[0] == " " for c in cells) for cells in rows)
-    return replace(dialect, padded=padded > 0.9 * len(rows) or stated == " ")
+_LAST_LINES = 12
 
 
 def open_delimited(stored: Stored, options: ReadOptions) -> Source:
@@ -99,7 +48,7 @@ def open_delimited(stored: Stored, options: ReadOptions) -> Source:
         lines += stream.readlines(BLOCK // 4)[: 10 * HEAD_ROWS]
         lines += itertools.islice(stream, max(0, 10 - len(lines)))
     try:
-        dialect = _find_dialect(lines, options)
+        dialect = find_dialect(lines, options)
         head = dialect.sample(lines)[: HEAD_ROWS + (options.header or 0)]
     except csv.Error as error:
         raise DlcError(f"{stored.name}: this is not a table: {error}") from error
@@ -141,32 +90,39 @@ class _Blocks:
     stream: IO[str]
     names: Sequence[str]
     line: int  # the number of the next line
-    ahead: str = ""  # a line that is read, to know whether the file has ended
+    ahead: deque[str] = field(default_factory=deque)  # empty only at the file's end
 
     def __iter__(self) -> Iterator[Batch]:
-        first, self.ahead = self.line, self.stream.readline()
+        first, file = self.line, self.stream.fileno()
+        size = os.fstat(file).st_size
+        self.ahead += itertools.islice(self.stream, 1)
         while self.ahead:
             complete = self.line == first
             block = self._next_block()
             batch = self._parse_regular(block) or self._parse(block, complete)
+            progress.advance("reading", os.lseek(file, 0, os.SEEK_CUR), size)
             if batch.rows:
                 yield batch
 
     def _next_line(self) -> str:
-        line, self.ahead = self.ahead, self.stream.readline()
-        return line
+        self.ahead += itertools.islice(self.stream, 1)
+        return self.ahead.popleft() if self.ahead else ""
 
     def _is_bare(self, line: str) -> bool:
         return not line.strip(self.dialect.delimiter + " \t\r\n")
 
     def _next_block(self) -> str:
-        """Whole lines. The rows that end the file are never a block of their own."""
-        parts = [self.ahead, self.stream.read(BLOCK), self.stream.readline()]
-        self.ahead = self.stream.readline()
-        while self.ahead and (len(parts) < 5 or self._is_bare(parts[-1])):
-            parts.append(self._next_line())
-        while self.ahead and self._is_bare(self.ahead):
-            parts.append(self._next_line())
+        """Whole lines, leaving enough for the file's last block to judge its end by."""
+        parts = [*self.ahead, self.stream.read(BLOCK), self.stream.readline()]
+        self.ahead.clear()
+        filled = 0
+        for line in self.stream:
+            self.ahead.append(line)
+            filled += not self._is_bare(line)
+            if filled == _LAST_LINES:
+                return "".join(parts)
+        parts += self.ahead
+        self.ahead.clear()
         return "".join(parts)
 
     def _may_end_oddly(self, block: str) -> bool:
@@ -220,6 +176,8 @@ class _Blocks:
                 row = Row(start + done, next(reader))
                 if not lines[done].isspace() or len(row.cells) > 1:
                     rows += self._fitted(row)
+                elif len(self.source.names) == 1:  # how a lone column spells a gap
+                    rows.append(Row(row.number, [""]))
         except csv.Error as error:
             raise DlcError(
                 f"{self.source.place(start + done)}: a quoted cell is not closed "
@@ -259,12 +217,18 @@ class _Blocks:
     def _trim_end(
         self, rows: list[Row], lines: list[str], start: int, complete: bool
     ) -> None:
+        """Drop what a spreadsheet leaves below a table: empty rows, and totals."""
+        narrow = 1 < len(self.source.names) <= 4
         while rows:
-            last = rows[-1]
-            if not last.filled and self._is_bare(lines[last.number - start]):
-                self.source.leave_out(last.number, "an empty row below the table")
+            last, line = rows[-1], lines[rows[-1].number - start]
+            if not last.filled and self._is_bare(line):
+                if narrow and (len(rows) == 1 or rows[-2].filled):
+                    return  # just one, of few cells, is likely a case that is all gaps
+                if not line.isspace():
+                    self.source.leave_out(last.number, "an empty row below the table")
             elif is_totals(last, rows[:-1], complete):
                 self.source.leave_out(last.number, "a row of totals")
             else:
                 return
             rows.pop()
+            narrow = False

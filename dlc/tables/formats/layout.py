@@ -108,13 +108,13 @@ def _looks_like_data(row: Row, below: Sequence[Row]) -> bool:
 def _is_units(row: Row, below: Sequence[Row]) -> bool:
     numeric = _number_columns(below, len(row.cells))
     units = [row.at(c) for c in numeric if row.at(c)]
-    if len(row.cells) < 2 or not units:
+    if len(row.cells) < 2 or len(below) < 3 or not units:
         return False
     if any(_is_number(unit) or len(unit) > 20 for unit in units):
         return False
     named = [unit for unit in units if not is_usual_gap(unit, "number")]
     if all(row.at(c) == "-" for c in row.filled if c not in numeric):
-        return bool(named) or set(units) == {"-"}
+        return bool(named) or set(units) == {"-"} and not _recurring(row, below)
     others = set(_recurring(row, below)) - set(numeric)
     return len(named) == len(numeric) > 1 and not others
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from dlc.errors import DlcError
-from dlc.tables.cells import Cells, from_texts, from_values, whole
+from dlc.tables.cells import Cells, from_texts, from_values, to_arrow, whole
 from dlc.tables.options import ReadOptions
 from dlc.tables.origin import Batch, Source, numbered_names
 
@@ -117,11 +117,21 @@ def _cells(column: Any, name: str) -> Cells:
             return whole(column.to_arrow())
         if dtype is not None:  # one of pandas' own types
             array = getattr(column, "array", column)
+            if hasattr(array, "codes"):
+                return _from_categorical(array)
             convert = getattr(array, "__arrow_array__", None)
             return whole(convert() if convert else pa.array(array))
     except (pa.ArrowException, TypeError):
         pass  # values of mixed types, which are read one by one
     return from_values(list(column))
+
+
+def _from_categorical(array: Any) -> pa.Array:
+    """pandas' codes, shared and not copied."""
+    codes = array.codes
+    indices = to_arrow(codes, codes < 0 if codes.min(initial=0) < 0 else None)
+    values = to_arrow(from_values(array.categories.tolist()))
+    return pa.DictionaryArray.from_arrays(indices, values, safe=False)
 
 
 def _from_numpy(column: Any, name: str) -> Cells:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from dlc import progress
 from dlc.errors import DlcError, suggestion
@@ -18,15 +18,32 @@ from dlc.tables.origin import Batch, Source
 MAX_CELLS = 50_000_000
 
 
+def _sheet(book: CalamineWorkbook, name: str) -> Any:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """The rows, with a cell that is merged down one column repeated in each of them."""
+    rows, (top, left) = sheet.to_python(), sheet.start or (0, 0)
+    for (first, column), (last, right) in sheet.merged_cell_ranges or ():
+        if column == right and first >= top and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
+
+
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None, name: str) -> Any:
     """The sheet that is asked for, or else the only visible one that holds a table."""
     if wanted is not None:
         if wanted not in book.sheet_names:
             hint = suggestion(wanted, book.sheet_names)
             raise DlcError(f'{name}: there is no sheet "{wanted}"{hint}')
-        return book.get_sheet_by_name(wanted)
+        return _sheet(book, wanted)
     sheets = [
-        book.get_sheet_by_name(about.name)
+        _sheet(book, about.name)
         for about in book.sheets_metadata
         if str(about.visible).endswith(".Visible")
         and str(about.typ).endswith(".WorkSheet")
@@ -56,7 +73,7 @@ def _load(stored: Stored, wanted: str | None) -> list[tuple[int, list[Any]]]:
                 f"{stored.name}: the sheet spans over {MAX_CELLS:,} cells; clear any "
                 "stray cell far from the table, or save it as CSV"
             )
-        rows = sheet.to_python()
+        rows = _unmerged(sheet)
     except CalamineError as error:
         raise DlcError(
             f"{stored.name}: cannot read this as a workbook ({error}); if it is an "
