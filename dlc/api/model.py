@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dlc.api.converting import Conversion
     from dlc.api.diffing import Diff
     from dlc.api.verifying import Verification
+    from dlc.api.weighting import ClassWeight
     from dlc.scoring.metrics import Evaluation
     from dlc.scoring.results import Results
 
@@ -70,12 +71,20 @@ class Model:
 
         return tally_data(self.file, data, *_labelled(options)).evaluation()
 
-    def refit(self, data: Any = None, relabel: bool = False, **options: Any) -> "Model":
+    def refit(
+        self,
+        data: Any = None,
+        *,
+        relabel: bool = False,
+        class_weight: "ClassWeight" = None,
+        **options: Any,
+    ) -> "Model":
         """The list recounted on data; with `relabel`, giving the likeliest labels."""
         from dlc.api.evaluating import tally_data
         from dlc.api.refitting import refit
 
-        return Model(refit(tally_data(self.file, data, *_labelled(options)), relabel))
+        tallied = tally_data(self.file, data, *_labelled(options))
+        return Model(refit(tallied, relabel, class_weight))
 
     def report(self, data: Any = None, title: str | None = None, **options: Any) -> str:
         """The HTML page of `dlc report`."""
@@ -97,7 +106,10 @@ class Model:
         """Run the generated code against the interpreter. The result has `ok`."""
         from dlc.api.verifying import verify
 
-        return verify(self.file, data, **options)
+        # `db` and `table` say where the SQL runs, not where the data is.
+        names = options.keys() & vars(ReadOptions()).keys() - {"db", "table"}
+        reading = ReadOptions(**{name: options.pop(name) for name in names})
+        return verify(self.file, data, reading=reading, **options)
 
     def check(self, data: Any = None, **options: Any) -> "Review":
         """Rules that never fire, and the other findings of `dlc check`."""

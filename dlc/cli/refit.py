@@ -7,6 +7,7 @@ import typer
 from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
 from dlc.cli.eval import LabelColumn, WeightColumn
 from dlc.cli.reading import DataPath, with_read_options
+from dlc.cli.weighting import ClassWeights, parse_class_weight
 from dlc.rules.parser import read_file
 from dlc.rules.printer import format_file
 from dlc.tables.options import ReadOptions, Roles
@@ -19,6 +20,7 @@ def command(
     output: OutputPath = None,
     label: LabelColumn = None,
     weight: WeightColumn = None,
+    class_weight: ClassWeights = None,
     relabel: Annotated[
         bool, typer.Option("--relabel", help="Also give each rule its likeliest label.")
     ] = False,
@@ -28,12 +30,14 @@ def command(
     """Recount an edited list on data, so that its probabilities are right again.
 
     Conditions, labels and comments stay as written. A rule that decides no row, or whose
-    label is not the commonest among its rows, gets a warning.
+    label is not the commonest among its rows, gets a warning. If the list was trained
+    with --weight or --class-weight, give them again.
     """
     from dlc.api.evaluating import tally_data
     from dlc.api.refitting import refit
 
     output = output_file(output, model, data, reading.database_file)
+    weights = parse_class_weight(class_weight)
     roles = Roles(label=label, weight=weight)
     tallied = tally_data(read_file(model), data, roles, reading)
-    write_result(format_file(refit(tallied, relabel)), output)
+    write_result(format_file(refit(tallied, relabel, weights)), output)

@@ -137,11 +137,12 @@ def test_saving_and_pickling_keep_the_text(tmp_path):
         assert str(copy) == TICKETS
 
 
-def test_the_reviewing_methods():
+def test_the_reviewing_methods(tmp_path):
     model = from_text(TICKETS)
     older = from_text(TICKETS.replace("18", "21"))
     data = {**COLUMNS, "truth": ["yes", "no", "no"]}
-    assert model.verify(target="python").ok
+    (tmp_path / "d.csv").write_text("age;town\n3;Åre\n", encoding="utf-16")
+    assert model.verify(tmp_path / "d.csv", target="python", encoding="utf-16").ok
     assert model.check().ok and not model.check(data, label="truth").ok
     assert model.diff(model).ok and not model.diff(older, data, label="truth").ok
     assert model.diff(Model(model.convert("dnf").file), labels_only=True).ok

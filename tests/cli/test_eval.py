@@ -83,6 +83,14 @@ def test_refit_can_relabel(cli):
     assert "60 then 2 [0, 1]" in cli("refit", "m.rules", "d.csv", "--relabel").stdout
 
 
+@pytest.mark.parametrize(
+    "weight, counts", [("balanced", "[1.25, 1.666666667]"), ("0=3", "[3, 2]")]
+)
+def test_refit_takes_class_weights(cli, weight, counts):
+    result = cli("refit", "m.rules", "d.csv", "--class-weight", weight)
+    assert f"18 then 2 {counts}" in result.stdout
+
+
 def test_refit_counts_a_new_label(cli):
     refitted = cli("refit", "m.rules", "-", stdin=DATA + "4,1,1\n").stdout
     assert "target y: 0, 2, 1\n" in refitted and "then 2 [1, 2, 1]" in refitted

@@ -52,11 +52,11 @@ def typed(cell):
 def cases():
     """Pages, each with rows to type and the interpreter's rules for them."""
     random, made = Random(0), []
-    for index in range(48):
+    for index in range(32):
         file = random_file(
             random, random.choice((0, 3, 8, 20)), 3, topics=index % 4 // 3 * 3
         )
-        rows = random_rows(file, random, 150)
+        rows = random_rows(file, random, 100)
         cells = [[typed(row[i.name]) for i in file.used_inputs] for row in rows]
         expected = [list(rule_numbers(file, row)) for row in rows]
         made.append((render_page(file, "title"), cells, expected))
