@@ -1,6 +1,6 @@
 """How many faulty versions of generated code the rows of `dlc verify` catch, with no data.
 
-    python -m benchmarks.mutation [ENGINE ...]
+    python -m benchmarks.mutation [ENGINE ...] [FORM ...]
 
 Each mutant runs on its real engine. One that gets through is then judged apart from the
 rows that missed it: a list mutant by proof, a code mutant on a full grid of cells.
@@ -138,10 +138,12 @@ def hunt(
     return counts
 
 
-def main(engines: Sequence[str]) -> None:
+def main(names: Sequence[str]) -> None:
+    engines = [name for name in names if name not in FORMS] or EMBEDDED
+    forms = [name for name in names if name in FORMS] or FORMS
     print(f"| code | form | {' | '.join(KINDS)} | caught | missed | harmless |")
     print("|---|---|" + "--:|" * (len(KINDS) + 3))
-    for engine, form in product(engines, FORMS):
+    for engine, form in product(engines, forms):
         for title, options in shapes(engine, form).items():
             counts = hunt(engine, options, range(LISTS), PER_KIND)
             totals = [
@@ -153,4 +155,4 @@ def main(engines: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or EMBEDDED)
+    main(sys.argv[1:])

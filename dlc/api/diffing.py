@@ -104,7 +104,7 @@ def diff(
     data: Any = None,
     *,
     labels_only: bool = False,
-    examples: int = 5,
+    examples: int = 10,
     roles: Roles | None = None,
     reading: ReadOptions | None = None,
 ) -> Diff:

@@ -68,11 +68,7 @@ def verify(
             rows = generated_rows(file, fastest, options, result.coverage)
         else:
             trials, rows = _deployed(file, Path(code), text, names[0], options, result)
-        served = [
-            t for t in trials if database and t.engine.dialect == database.dialect
-        ]
-        for trial in served:
-            trial.engine = trial.engine._replace(runner=partial(sql.run_on, database))
+        served = _serve(database, trials) if database else []
         result.verdicts, result.generated_rows = [t.verdict for t in trials], len(rows)
         for batch in batches(file, rows):
             run_all(trials, batch, expected_answers(file, batch))
@@ -187,7 +183,7 @@ def generated_rows(
     if [t.rules for t in optimised.targets] != [t.rules for t in file.targets]:
         blank = dict.fromkeys(input.name for input in file.used_inputs)
         rows += (
-            blank | row
+            {**blank, **row}
             for row in probe(optimised, grids, Coverage(coverage.exhaustive))
         )
     rows += random_rows(file, Random(0), RANDOM_ROWS, cell_pools(file, grids))
@@ -199,6 +195,14 @@ def _grids(file: RuleFile, options: EmitOptions) -> dict[str, Grid]:
         return {}
     numbers = (input for input in file.inputs if input.kind == "number")
     return {input.name: number_format(input, options).neighbours for input in numbers}
+
+
+def _serve(database: Database, trials: Sequence[Trial]) -> list[Trial]:
+    """The trials in the database's dialect, which from now on run there."""
+    served = [trial for trial in trials if trial.engine.dialect == database.dialect]
+    for trial in served:
+        trial.engine = trial.engine._replace(runner=partial(sql.run_on, database))
+    return served
 
 
 def _try_data(

@@ -24,7 +24,7 @@ def command(
     ] = False,
     examples: Annotated[
         int, typer.Option(metavar="N", help="Show at most this many differing rows.")
-    ] = 5,
+    ] = 10,
     label: LabelColumn = None,
     weight: WeightColumn = None,
     *,

@@ -47,9 +47,8 @@ def odd_cells(input: Input, grid: Grid = doubles_near) -> list[Any]:
     gaps = [*gap_cells(input), " ", *(f" {mark} " for mark in input.missing)]
     if input.kind == "number":
         edges = [n for x in (*_EXTREMES, *gap_numbers(input)) for n in grid(x)]
-        if grid is doubles_near:
-            edges += ["12", " -0.5 ", "+.5e1"]
-        return [*gaps, *edges]
+        spelled = ["12", " -0.5 ", "+.5e1"] if grid is doubles_near else []
+        return [*gaps, *edges, *spelled]
     if input.kind == "boolean":
         return [*gaps, False, True, "true", "FALSE", " True ", "0", "1"]
     near_marks = [cell for mark in input.missing for cell in _near_misses(mark)]

@@ -88,9 +88,9 @@ class ChoiceDomain(_Cases):
         super().__init__(formula, len(self.cells))
         self.cases: dict[Input, dict[Any, list[int]]] = {}
         for input in readings:
-            self.cases[input] = by_value = defaultdict(list)
+            self.cases[input] = defaultdict(list)
             for case, cell in enumerate(self.cells):
-                by_value[read_value(input, cell)].append(case)
+                self.cases[input][read_value(input, cell)].append(case)
 
     def passes(self, test: Test, input: Input) -> int:
         if isinstance(test, Truth):

@@ -106,9 +106,10 @@ class Formula:
 
     def _solution(self) -> list[int]:
         if self._model is None:
-            self._model = self._solver.get_model()
+            model: list[int] = self._solver.get_model()
             # The solver leaves out the last variables if no clause mentions them.
-            self._model += range(-len(self._model) - 1, -self._variables - 1, -1)
+            model.extend(range(-len(model) - 1, -self._variables - 1, -1))
+            self._model = model
         return self._model
 
     def culprits(self, given: Sequence[int], suspects: Sequence[int]) -> list[int]:
