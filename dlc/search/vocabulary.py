@@ -101,15 +101,15 @@ def _best_classes(
         for code in range(len(totals)):
             hits, matched[code] = matched[code], 0.0
             if hits * total > totals[code] * covered and totals[code] < total:
-                left = _code_length(hits, covered)
-                left += _code_length(totals[code] - hits, total - covered)
-                share = 1 - left / _code_length(totals[code], total)
+                left = code_length(hits, covered)
+                left += code_length(totals[code] - hits, total - covered)
+                share = 1 - left / code_length(totals[code], total)
                 if share > shares[pattern]:
                     shares[pattern], signs[pattern] = share, code
 
 
 @inner
-def _code_length(hits: float, total: float) -> float:
+def code_length(hits: float, total: float) -> float:
     """`total` times the entropy of `hits / total`."""
     if not 0 < hits < total:
         return 0.0
