@@ -34,7 +34,9 @@ ROWS = 1900
 
 def draw(seed: int) -> tuple[RuleFile, list[Row]]:
     random = Random(seed)
-    rules, topics = random.choice((3, 5, 8, 8, 12, 12, 16, 40)), random.choice((0,) * 7 + (2,))
+    rules, topics = random.choice((3, 5, 8, 8, 12, 12, 16, 40)), random.choice(
+        (0,) * 7 + (2,)
+    )
     file = random_file(
         random, rules, random.randint(3, 6), lengths=(2, 4), topics=topics
     )

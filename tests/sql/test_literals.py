@@ -148,10 +148,10 @@ def test_awkward_column_names(engine):
 @on(*DATABASES)
 def test_a_computed_value_hides_no_column(engine):
     file = rule_file(
-        '"a b": text; a_b: number; dlc: number; edge: number',
-        '"a b" has "w" and a_b > 1 and dlc > 1 and edge > 1',
+        '"a b": text; a_b: number; dlc: number; a_b_edge: number',
+        '"a b" has "w" and a_b > 1 and dlc > 1 and a_b_edge > 1',
     )
-    rows = [{"a b": "w", "a_b": x, "dlc": 2.0, "edge": 2.0} for x in (0.0, 2.0)]
+    rows = [{"a b": "w", "a_b": x, "dlc": 2.0, "a_b_edge": 2.0} for x in (0.0, 2.0)]
     engine.assert_agrees(file, rows)
 
 

@@ -137,10 +137,14 @@ class Conditions:
         s = self._form(test.input, form, make)
         if solitary:
             return texts.occurs(self.dialect, s, test.pattern.text, test.times)
-        return texts.word_test(self.dialect, s, test, self._edge)
+        edge = "" if self.dialect.regex else self._edge(column)
+        return texts.word_test(self.dialect, s, test, edge)
 
-    def _edge(self) -> str:
-        return self._form("", "edge", lambda: self._name("", texts.glob_edge(), "edge"))
+    def _edge(self, column: Column) -> str:
+        name, form = column.input.name, "_edge"
+        return self._form(
+            name, form, lambda: self._name(name, texts.glob_edge(column.text), form)
+        )
 
     def _name(self, input: str, value: str, suffix: str = "") -> str:
         """A name that every engine can have, and that hides no other input's column."""

@@ -111,7 +111,7 @@ POSTGRES = Dialect(
     types={str: "text", int: "integer", bool: "boolean", float: "float8"},
     text="{x}::text",
     # The literal takes the column's type. Unlike pg_typeof, the planner folds this away.
-    is_text="coalesce(' 0', {x})::text COLLATE \"C\" = ' 0'",
+    is_text="length(coalesce(' 0', {x})::text) = 2",
     cast="{x}::float8",
     number="CASE WHEN trim({text}) NOT IN ({marks}) THEN {cast} END",
     guards_text_slowly=True,

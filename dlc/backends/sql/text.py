@@ -6,7 +6,7 @@ test is a GLOB on the folded text, with a class of all that is not a letter as t
 A character that is a word by itself needs no edges, and is counted where it stands.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from dlc.backends.sql.dialect import Dialect
@@ -51,10 +51,13 @@ def _non_letters() -> list[tuple[int, int]]:
     return merged
 
 
-def glob_edge() -> str:
-    """An expression for SQLite's GLOB class of the characters that are not letters."""
+def glob_edge(text: str) -> str:
+    """SQLite's GLOB class of the non-letters; for ASCII text, a short and fast one."""
     codes = (f"{max(first, 1)}, 45, {last}" for first, last in _non_letters())
-    return f"'[' || char({', '.join(codes)}) || ']'"
+    return (
+        f"CASE WHEN length({text}) = length(CAST({text} AS BLOB)) THEN '[^a-z0-9]' "
+        f"ELSE '[' || char({', '.join(codes)}) || ']' END"
+    )
 
 
 def is_solitary(pattern: Pattern) -> bool:
@@ -113,11 +116,11 @@ def occurs(dialect: Dialect, s: str, part: str, times: int) -> str:
     return f"{whole} - {rest} >= {times} * {one}"
 
 
-def word_test(dialect: Dialect, s: str, test: Has, edge: Callable[[], str]) -> str:
-    """Whether enough of the words in `s` match. It is never NULL."""
+def word_test(dialect: Dialect, s: str, test: Has, edge: str) -> str:
+    """Whether enough of the words in `s` match. Only GLOB needs an `edge`."""
     pattern = test.pattern
     if not dialect.regex:
-        return _glob_test(dialect, s, test, edge())
+        return _glob_test(dialect, s, test, edge)
     if pattern.kind != "digits":
         part = f" {pattern.text} " if pattern.kind == "word" else f" {pattern.text}"
         return occurs(dialect, s, part, test.times)
