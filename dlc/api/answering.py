@@ -22,11 +22,12 @@ from dlc.tables.table import Table
 
 _FEW_ROWS = 8
 _MAX_REMEMBERED = 10_000
-_PLAIN_TYPES = {
-    "number": (float, int, np.floating, np.integer, type(None)),
-    "boolean": (bool, np.bool_, type(None)),
-    "text": (str, type(None)),
-    "category": (type(None),),
+_REMEMBERED_TYPES = (str, int, float)
+_PLAIN_TYPES: dict[str, tuple[type, ...]] = {
+    "number": (float, int, np.floating, np.integer),
+    "boolean": (bool, np.bool_),
+    "text": (str,),
+    "category": (),
 }
 
 
@@ -103,9 +104,11 @@ class Answerer:
     def _is_plain(self, row: Mapping[str, Any]) -> bool:
         for input in self.file.used_inputs:
             cell = row.get(input.name, ...)
-            if not isinstance(cell, _PLAIN_TYPES[input.kind]) and not (
-                type(cell) in (str, int) and (input.name, cell) in self.plain_categories
-            ):
+            if cell is None or isinstance(cell, _PLAIN_TYPES[input.kind]):
+                continue
+            if type(cell) not in _REMEMBERED_TYPES:
+                return False
+            if cell == cell and (input.name, cell) not in self.plain_categories:
                 return False
         return True
 
@@ -119,5 +122,8 @@ class Answerer:
             forms = [compared_form(column.input, level) for level in column.levels]
             for row, code in zip(rows, column.values.tolist()):
                 cell, taken = row.get(name), forms[code] if code >= 0 else None
-                if type(cell) in (str, int) and read_value(column.input, cell) == taken:
+                if (
+                    type(cell) in _REMEMBERED_TYPES
+                    and read_value(column.input, cell) == taken
+                ):
                     self.plain_categories.add((name, cell))
