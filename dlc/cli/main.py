@@ -16,6 +16,7 @@ COMMANDS = (
     *("train", "show", "emit", "verify", "predict", "eval", "report"),
     *("check", "diff", "refit", "import", "convert"),
 )
+_CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
 
 def _print_version(asked: bool) -> None:
@@ -59,11 +60,13 @@ def run(arguments: list[str]) -> int:
     except SystemExit as exit:
         if exit.code == 130:  # typer's answer to Ctrl-C
             return _interrupted()
+        if isinstance(exit.__context__, BrokenPipeError):
+            return _CLOSED_PIPE
         return int(exit.code or 0)
     except KeyboardInterrupt:
         return _interrupted()
     except BrokenPipeError:
-        return 141
+        return _CLOSED_PIPE
     except dlc.DlcError as error:
         return _fail(str(error))
     except OSError as error:

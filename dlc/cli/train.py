@@ -8,6 +8,7 @@ import typer
 from dlc import progress
 from dlc.cli.common import OutputPath, output_file, write_result
 from dlc.cli.reading import DataPath, with_read_options
+from dlc.cli.weighting import ClassWeights, parse_class_weight
 from dlc.errors import DlcError
 from dlc.learners.options import LearnOptions
 from dlc.learners.registry import LEARNERS
@@ -62,9 +63,7 @@ def command(
     min_support: Annotated[
         Count, _option("N", "Rows that a value or word needs to be named; default: 10.")
     ] = None,
-    class_weight: Annotated[
-        Texts, _option("balanced|LABEL=W", "How much each label's rows count.")
-    ] = None,
+    class_weight: ClassWeights = None,
     weight: Annotated[Text, _option("COLUMN", "The column of row weights.")] = None,
     group: Annotated[
         Text, _option("COLUMN", "Rows that share this column's value share a fold.")
@@ -113,7 +112,7 @@ def command(
     )
     roles = Roles(
         label=label,
-        types=_pairs("--type", "COLUMN=TYPE", types),
+        types=_parse_types(types or []),
         ignore=tuple(ignore or ()),
         use=tuple(use or ()),
         multi_label=multi_label,
@@ -126,9 +125,7 @@ def command(
     from dlc.rules.parser import read_file
     from dlc.rules.printer import format_file
 
-    weights: Any = "balanced"
-    if class_weight != ["balanced"]:
-        weights = _pairs("--class-weight", "balanced or LABEL=W", class_weight) or None
+    weights = parse_class_weight(class_weight)
     recipe = Recipe(
         learning, weights, min_confidence, read_file(keep) if keep else None
     )
@@ -143,11 +140,11 @@ def command(
     print(f"\n{summary}", end="", file=sys.stdout if output else sys.stderr)
 
 
-def _pairs(flag: str, form: str, given: list[str] | None) -> dict[str, Any]:
-    for pair in given or ():
+def _parse_types(pairs: list[str]) -> dict[str, Any]:
+    for pair in pairs:
         if "=" not in pair:
-            raise DlcError(f'{flag} takes {form}, not "{pair}"')
-    return dict(pair.rsplit("=", 1) for pair in given or ())
+            raise DlcError(f'--type takes COLUMN=TYPE, not "{pair}"')
+    return dict(pair.rsplit("=", 1) for pair in pairs)
 
 
 def _estimate(trained: "Trained", recipe: "Recipe") -> str:

@@ -19,7 +19,7 @@ from dlc.search.literals import Literals, build_literals, literals_of
 from dlc.search.problem import Problem
 from dlc.search.sampling import shuffled_sample
 from dlc.search.whole_list.schedule import UNLIMITED, Found, Limits, Search
-from dlc.search.whole_list.settling import written_rules
+from dlc.search.whole_list.state import entries_of
 from dlc.tables.table import Answers, Dataset
 
 _TRIES = 3
@@ -42,7 +42,8 @@ def _search(
     problem: Problem, options: LearnOptions, thrift: float, tries: int
 ) -> tuple[Rule, ...]:
     rows, columns = problem.table.rows, len(problem.table.columns)
-    bins = min(_MAX_BINS, int(rows**0.5), _MAX_BIN_CELLS // (rows * columns + 1))
+    bins = max(min(_MAX_BINS, int(rows**0.5)), 2 * problem.classes)
+    bins = min(bins, _MAX_BIN_CELLS // (rows * columns + 1))
     literals = build_literals(
         problem,
         max(bins, _MIN_BINS),
@@ -56,7 +57,7 @@ def _search(
         return (Rule((), int(problem.class_weights().argmax())),)
     search = Search(problem, literals, options.seed, thrift)
     found = search.run(_limits(options), tries)
-    return written_rules(problem.table, literals, search.data, found.draft)
+    return search.written(found, _limits(options), options.negation)
 
 
 def _limits(options: LearnOptions) -> Limits:
@@ -125,7 +126,7 @@ def _best_inputs(
         search = Search(problem, allowed, options.seed, thrift)
         found = search.run(_limits(options), 0)
         use = _use_of_inputs(allowed, found)
-        objective = found.score(search.objective.price(0, 0))
+        objective = found.score(search.objective.clean_price)
         return objective, sorted(inputs, key=lambda name: -use[name])
 
     inputs = [name for name in problem.table.columns if name not in problem.paid_inputs]
@@ -144,7 +145,6 @@ def _use_of_inputs(literals: Literals, found: Found) -> Counter[str]:
     """For each input, the rows decided by the rules that test it."""
     use: Counter[str] = Counter()
     for slot in found.draft.order[: found.rules]:
-        rule = found.draft.rules[slot]
-        for feature in literals.feature[rule[1 : 1 + rule[0]] >> 1]:
+        for feature in literals.feature[entries_of(found.draft, slot) >> 1]:
             use[literals.features[feature].input] += found.draft.counts[slot].sum()
     return use

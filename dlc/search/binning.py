@@ -5,7 +5,7 @@ a bin for each level that may be named, and a text gives one feature for each pr
 word pattern, binned by how often it occurs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -79,6 +79,14 @@ def _bin_numbers(column: Column, problem: Problem, max_bins: int) -> Feature:
     runs = np.empty((2, len(values) + 1), np.int64)
     count = _cut(values, order, problem.codes, max_bins, runs, codes, cuts)
     return Feature(column.input.name, "number", codes, count + 2, cuts=cuts[:count])
+
+
+def recut(feature: Feature, column: Column, gaps: set[tuple[float, float]]) -> Feature:
+    """A number's feature with cuts in just these gaps between its values."""
+    cuts = np.array(sorted(gaps)).reshape(-1, 2)
+    codes = (cuts[:, 0].searchsorted(column.values) + 1).astype(np.uint16)
+    codes[feature.codes == 0] = 0
+    return replace(feature, codes=codes, bins=len(cuts) + 2, cuts=cuts)
 
 
 @kernel

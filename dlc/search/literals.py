@@ -47,11 +47,20 @@ class Literals:
             return Member(name, feature.values[start - 1])
         if feature.kind == "boolean":
             return Truth(name, start == 2)
-        cut = (stop if start == 1 else start) - 2
         if feature.pattern is not None:
-            return Has(name, feature.pattern, feature.times[cut], negated=start == 1)
-        assert feature.cuts is not None
-        return cut_test(name, feature.cuts[cut, 0], feature.cuts[cut, 1], start == 1)
+            times = feature.times[self._cut(literal)]
+            return Has(name, feature.pattern, times, negated=start == 1)
+        return cut_test(name, *self.gap(literal), low_side=start == 1)
+
+    def gap(self, literal: int) -> tuple[float, float]:
+        """The two training values that a comparison's threshold lies between."""
+        cuts = self.features[self.feature[literal]].cuts
+        assert cuts is not None
+        return tuple(cuts[self._cut(literal)].tolist())
+
+    def _cut(self, literal: int) -> int:
+        start, stop, _ = self.spans[literal].tolist()
+        return (stop if start == 1 else start) - 2
 
     def conjunction(self, literals: Iterable[int]) -> tuple[Clause, ...]:
         """The condition that passes the rows which pass all these literals."""

@@ -10,10 +10,8 @@ from dataclasses import dataclass
 
 from dlc.search.problem import Problem
 
-_LUCK = 1.1
-_NAMING = 1.0
-_D = 4
-_C0 = 10
+_LUCK = 1.25
+_NAMING = 1.28
 _NOISY = 0.4  # data counts as noisy where luck is over this share of naming
 
 
@@ -22,23 +20,34 @@ class Objective:
     rows: int
     classes: int
     literals: int
+    baseline: float  # the errors of a list with only an else
     thrift: float = 1.0  # multiplies every price
     sharpness: float = 0.5
 
     @property
     def naming(self) -> float:
-        return self.sharpness * _NAMING * math.log(1 + self.literals / _D)
+        return self.sharpness * _NAMING * math.log(1 + self.literals / 16)
 
     def luck(self, errors: float, conditions: int) -> float:
         # With many classes, stray errors seldom agree on one.
         agreement = max(self.classes - 1, 1) ** -0.25
-        return _LUCK * agreement * math.sqrt(errors / (conditions + _C0))
+        # Where rules have removed many errors, there is likely more to be found.
+        plenty = max(1, (self.baseline - errors) / 300) ** -0.25
+        # The constants keep a short list from looking clean by fitting its few errors.
+        errors_each = (errors + 20) / (conditions + 4)
+        return _LUCK * agreement * plenty * math.sqrt(errors_each)
 
     def price(self, errors: float, conditions: int) -> float:
         """What one more condition must earn, in a list with these figures."""
+        return self._charged(self.naming + self.luck(errors, conditions))
+
+    @property
+    def clean_price(self) -> float:
+        return self._charged(self.naming)
+
+    def _charged(self, price: float) -> float:
         # A handful of rows is a worked example, which should be fitted.
-        most = self.rows / 16
-        return self.thrift * min(self.naming + self.luck(errors, conditions), most)
+        return self.thrift * min(price, self.rows / 16)
 
     def is_noisy(self, errors: float, conditions: int) -> bool:
         return self.luck(errors, conditions) > _NOISY * self.naming

@@ -9,14 +9,17 @@ import math
 from dataclasses import dataclass, replace
 
 from dlc import progress
-from dlc.search.literals import Literals
+from dlc.rules.ir import Clause, Rule
+from dlc.search.literals import Literals, tidy
 from dlc.search.problem import Problem
 from dlc.search.whole_list.annealing import anneal, totals
 from dlc.search.whole_list.objective import Objective, typical_weight
+from dlc.search.whole_list.settling import settle
 from dlc.search.whole_list.state import (
     Draft,
     Terms,
     copy_draft,
+    entries_of,
     make_data,
     make_draft,
     make_scratch,
@@ -70,20 +73,47 @@ class Search:
         self, problem: Problem, literals: Literals, seed: int, thrift: float = 1.0
     ) -> None:
         rows = problem.table.rows
-        self.data = make_data(problem, literals)
-        self.data.weights[:] /= typical_weight(problem)
-        self.capacity = min(MAX_RULES, rows)
-        self.scratch = make_scratch(self.data, self.capacity, seed)
-        self.objective = Objective(rows, problem.classes, len(literals), thrift)
+        self.problem = replace(
+            problem, weights=problem.weights / typical_weight(problem)
+        )
+        self.seed, self.capacity = seed, min(MAX_RULES, rows)
+        self.use(literals)
+        sizes = self.problem.class_weights()
+        baseline = float(sizes.sum() - sizes.max())
+        self.objective = Objective(
+            rows, problem.classes, len(literals), baseline, thrift
+        )
         self.rounds = 0
+
+    def use(self, literals: Literals) -> None:
+        self.literals, self.data = literals, make_data(self.problem, literals)
+        self.scratch = make_scratch(self.data, self.capacity, self.seed)
 
     def run(self, limits: Limits, tries: int) -> Found:
         """The best list found, with at most `tries` more descents after the first."""
         best = self.explore(limits, tries)
         if not best.within(limits):
             best = self.squeeze(best, limits, 1 + 3 * tries)
-        progress.advance("searching", 1, 1)
         return best
+
+    def written(self, found: Found, limits: Limits, negation: bool) -> tuple[Rule, ...]:
+        """The list as rules, with exact thresholds. This ends the search."""
+        table = self.problem.table
+        if settled := settle(table, self.literals, self.data, found.draft, negation):
+            self.use(settled[0])
+            found = self.measured(make_draft(self.data, self.capacity, settled[1]))
+            # Rules that only patched a coarse threshold no longer pay, and go.
+            for _ in range(2):
+                found = self.round(found, limits, 1.0, 0.0)
+        rules = []
+        for slot in found.draft.order[: found.rules + 1]:
+            clauses: list[Clause] = []
+            for entry in entries_of(found.draft, slot).tolist():
+                joined = clauses.pop() if entry & 1 else ()
+                clauses.append((*joined, self.literals.test(entry >> 1)))
+            rules.append(Rule(tidy(clauses), int(found.draft.labels[slot])))
+        progress.advance("searching", 1, 1)
+        return tuple(rules)
 
     def explore(self, limits: Limits, tries: int) -> Found:
         """Search with no limit on size, until the list is done or outgrows `limits`."""
@@ -114,7 +144,7 @@ class Search:
 
         A concept that no short list approximates looks like noise until it is learned.
         """
-        found, clean_price = self.empty(), self.objective.price(0, 0)
+        found, clean_price = self.empty(), self.objective.clean_price
         for _ in range(_ROUNDS):
             found = self.round(found, limits, clean_price / self.price(found), _HEAT)
         return self.converge(self.descend(found, limits, 1.5, _SHORT_ROUNDS), limits)

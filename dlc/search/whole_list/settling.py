@@ -1,97 +1,95 @@
-"""From a finished draft to rules, with each threshold moved to its best exact place.
+"""Moving each threshold of a finished list to its best exact place.
 
 The search sees only the cuts between bins. Here each comparison is looked at again on
 the raw values of the rows that it alone decides. It goes to the middle of the best gap
 between those rows, which leaves the widest margin.
 """
 
+from collections import defaultdict
+
 import numpy as np
 
-from dlc.rules.ir import Clause, Compare, Rule, Test
+from dlc.rules.ir import Compare
+from dlc.search.binning import recut
 from dlc.search.bitsets import pack, unpack
-from dlc.search.literals import Literals, tidy
+from dlc.search.literals import Literals, literals_of
 from dlc.search.thresholds import cut_test
-from dlc.search.whole_list.state import ELSE, Data, Draft
+from dlc.search.whole_list.state import ELSE, Data, Draft, cover_of, entries_of
 from dlc.tables.table import Table
 
+Gap = tuple[float, float]  # two neighbouring training values
 
-def written_rules(
-    table: Table, literals: Literals, data: Data, draft: Draft
-) -> tuple[Rule, ...]:
+
+def settle(
+    table: Table, literals: Literals, data: Data, draft: Draft, negation: bool
+) -> tuple[Literals, list[np.ndarray]] | None:
+    """Literals with just the exact cuts, and the list's rules as entries over them.
+
+    None if the list has no threshold.
+    """
     slots = draft.order[: draft.length[0]]
+    rules = [entries_of(draft, slot) for slot in slots]
+    tests = [list(map(literals.test, (rule >> 1).tolist())) for rule in rules]
+    if not any(isinstance(test, Compare) for rule in tests for test in rule):
+        return None
     taken = np.bitwise_or.accumulate(draft.covers[slots], axis=0)
-    settler = _Settler(table, literals, data, draft)
-    rules = [Rule((), int(draft.labels[ELSE]))]
+    # From last rule to first, so that it is known what a miss leads to.
+    loss_below = draft.losses[ELSE].take(data.classes)
+    cuts: dict[str, set[Gap]] = defaultdict(set)
+    distinct: dict[str, np.ndarray] = {}
     for position in reversed(range(len(slots))):
-        reach = data.counted & ~taken[position - 1] if position else data.counted
-        clauses = settler.settle(slots[position], reach)
-        rules.append(Rule(clauses, int(draft.labels[slots[position]])))
-    return tuple(reversed(rules))
+        entries, losses = rules[position], draft.losses[slots[position]]
+        reach = ~taken[position - 1] if position else data.counted
+        passes = data.passes[entries >> 1]
+        for entry, test in enumerate(tests[position]):
+            if not isinstance(test, Compare):
+                continue
+            values, low_side = table.columns[test.input].values, "<" in test.operator
+            if test.input not in distinct:
+                distinct[test.input] = np.unique(values[~np.isnan(values)])
+            passes[entry] = 0
+            regardless = cover_of(entries, passes)
+            passes[entry] = data.counted
+            decided = reach & cover_of(entries, passes) & ~regardless
+            rows = unpack(decided, table.rows).nonzero()[0]
+            gains = (loss_below[rows] - losses.take(data.classes[rows])) * data.weights[
+                rows
+            ]
+            span = _best_span(values[rows], gains if low_side else -gains)
+            span = span or literals.gap(entries[entry] >> 1)
+            below, above = _middle_gap(distinct[test.input], *span)
+            cuts[test.input].add((below, above))
+            tests[position][entry] = cut_test(test.input, below, above, low_side)
+            passes[entry] = pack(values <= below if low_side else values >= above)
+        rows = unpack(cover_of(entries, passes), table.rows).nonzero()[0]
+        loss_below[rows] = losses.take(data.classes[rows])
+    used = np.unique(literals.feature[np.concatenate(rules) >> 1])
+    features = [
+        recut(f, table.columns[f.input], cuts[f.input]) if f.kind == "number" else f
+        for f in map(literals.features.__getitem__, used)
+    ]
+    exact = literals_of(features, table.rows, negation)
+    index = {exact.test(literal): literal for literal in range(len(exact))}
+    return exact, [
+        2 * np.array([index[test] for test in rule_tests]) + (entries & 1)
+        for entries, rule_tests in zip(rules, tests)
+    ]
 
 
-class _Settler:
-    """Takes the rules from last to first, so that it knows what a miss leads to."""
+def _best_span(values: np.ndarray, gains: np.ndarray) -> Gap | None:
+    """The neighbours among `values` such that those up to the first gain most."""
+    order = values.argsort()[: np.count_nonzero(values == values)]  # gaps sort last
+    values = values[order]
+    steps = (values[1:] != values[:-1]).nonzero()[0]
+    if not len(steps):
+        return None
+    step = steps[gains[order].cumsum()[steps].argmax()]
+    return float(values[step]), float(values[step + 1])
 
-    def __init__(
-        self, table: Table, literals: Literals, data: Data, draft: Draft
-    ) -> None:
-        self.table, self.literals, self.data, self.draft = table, literals, data, draft
-        self.loss_below = draft.losses[ELSE].take(data.classes)
-        self.distinct: dict[str, np.ndarray] = {}
 
-    def settle(self, slot: int, reach: np.ndarray) -> tuple[Clause, ...]:
-        rule = self.draft.rules[slot]
-        entries = rule[1 : 1 + rule[0]]
-        tests = [self.literals.test(literal) for literal in (entries >> 1).tolist()]
-        starts = np.flatnonzero(~entries & 1)
-        bounds = list(zip(starts.tolist(), [*starts[1:].tolist(), len(entries)]))
-        passes = self.data.passes[entries >> 1]
-
-        def cover() -> np.ndarray:
-            return np.bitwise_and.reduce(np.bitwise_or.reduceat(passes, starts))
-
-        for entry, test in enumerate(tests):
-            if isinstance(test, Compare):
-                passing = passes[entry].copy()
-                passes[entry] = 0
-                regardless = cover()
-                passes[entry] = self.data.counted
-                decided = self._rows(reach & cover() & ~regardless)
-                tests[entry], passes[entry] = self._moved(test, slot, decided) or (
-                    test,
-                    passing,
-                )
-        rows = self._rows(cover())
-        self.loss_below[rows] = self.draft.losses[slot].take(self.data.classes[rows])
-        return tidy(tuple(tests[start:end]) for start, end in bounds)
-
-    def _rows(self, bits: np.ndarray) -> np.ndarray:
-        return unpack(bits, self.table.rows).nonzero()[0]
-
-    def _moved(
-        self, test: Compare, slot: int, rows: np.ndarray
-    ) -> tuple[Test, np.ndarray] | None:
-        """The test at its best place for these rows, and all the rows that pass it."""
-        column = self.table.columns[test.input].values
-        low_side = test.operator in ("<", "<=")
-        rows = rows[~np.isnan(column[rows])]
-        rows = rows[column[rows].argsort()]
-        values = column[rows]
-        gaps = (values[1:] != values[:-1]).nonzero()[0]
-        if not len(gaps):
-            return None
-        losses = self.draft.losses[slot].take(self.data.classes[rows])
-        gains = ((self.loss_below[rows] - losses) * self.data.weights[rows]).cumsum()
-        gap = gaps[gains[gaps].argmax() if low_side else gains[gaps].argmin()]
-        if test.input not in self.distinct:
-            self.distinct[test.input] = np.unique(column[~np.isnan(column)])
-        distinct = self.distinct[test.input]
-        # Other rows have values inside the gap: cut between the two nearest its middle.
-        low, high = distinct.searchsorted(values[gap : gap + 2]).tolist()
-        middle = float(values[gap]) / 2 + float(values[gap + 1]) / 2
-        cut = min(
-            max(int(distinct.searchsorted(distinct.dtype.type(middle))), low + 1), high
-        )
-        below, above = distinct[cut - 1], distinct[cut]
-        passing = column <= below if low_side else column >= above
-        return cut_test(test.input, below, above, low_side), pack(passing)
+def _middle_gap(distinct: np.ndarray, low: float, high: float) -> Gap:
+    """Of the gaps between all the training values from `low` to `high`, the central."""
+    places = np.array([low, low / 2 + high / 2, high], distinct.dtype)
+    first, middle, last = distinct.searchsorted(places).tolist()
+    cut = min(max(middle, first + 1), last)
+    return float(distinct[cut - 1]), float(distinct[cut])

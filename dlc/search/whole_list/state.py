@@ -6,12 +6,13 @@ A rule is an int32 vector: its length, then its entries. An entry is `2 * litera
 A rule lives in a slot, which it keeps while its position in the list changes.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from dlc.kernels import inner, kernel
-from dlc.search.bitsets import pack
+from dlc.search.bitsets import pack, unpack
 from dlc.search.literals import NO_HOLE, Literals
 from dlc.search.problem import Problem
 
@@ -97,7 +98,7 @@ def make_data(problem: Problem, literals: Literals) -> Data:
     shares = problem.class_weights() + 0.5
     return Data(
         problem.codes.astype(np.uint32),
-        np.ascontiguousarray(problem.weights, np.float64).copy(),
+        np.ascontiguousarray(problem.weights, np.float64),
         pack(np.ones(rows, bool)),
         _PRIOR_ROWS * shares / shares.sum(),
         row_starts,
@@ -147,8 +148,8 @@ def _list_bins(
         row_starts[row + 1] = listed
 
 
-def make_draft(data: Data, capacity: int) -> Draft:
-    """A list with only its else, and room for `capacity` rules."""
+def make_draft(data: Data, capacity: int, rules: Sequence[np.ndarray] = ()) -> Draft:
+    """A list of rules with these entries, and room for `capacity` rules in all."""
     slots, classes = capacity + 1, len(data.prior)
     draft = Draft(
         np.zeros(1, np.int64),
@@ -163,8 +164,29 @@ def make_draft(data: Data, capacity: int) -> Draft:
         np.zeros_like(data.counted),
     )
     draft.covers[ELSE] = data.counted
-    draft.counts[ELSE] = np.bincount(data.classes, data.weights, classes)
+    draft.length[0] = len(rules)
+    draft.order[: len(rules) + 1] = [*range(1, len(rules) + 1), ELSE]
+    for slot, entries in reversed(list(enumerate(rules, 1))):
+        draft.rules[slot, : len(entries) + 1] = [len(entries), *entries]
+        draft.covers[slot] = cover_of(entries, data.passes[entries >> 1])
+        draft.slot_of[unpack(draft.covers[slot], len(data.classes))] = slot
+    counts = np.bincount(draft.slot_of * classes + data.classes, data.weights)
+    draft.counts.reshape(-1)[: len(counts)] = counts
     return draft
+
+
+def entries_of(draft: Draft, slot: int) -> np.ndarray:
+    return draft.rules[slot, 1 : 1 + draft.rules[slot, 0]]
+
+
+def cover_of(entries: np.ndarray, passes: np.ndarray) -> np.ndarray:
+    """The rows that match a rule, given those that pass each of its entries."""
+    cover = clause = ~np.zeros_like(passes[0])
+    for entry, passing in zip(entries.tolist(), passes):
+        cover, clause = (
+            (cover, clause | passing) if entry & 1 else (cover & clause, passing)
+        )
+    return cover & clause
 
 
 def copy_draft(draft: Draft) -> Draft:

@@ -1,0 +1,69 @@
+"""The fast kernels against naive versions of themselves."""
+
+import numpy as np
+import pytest
+
+from dlc.rules.ir import Input, Rule, RuleFile, Target
+from dlc.scoring.batch import fired_rules
+from dlc.search.bitsets import unpack
+from dlc.search.literals import build_literals
+from dlc.search.problem import Problem
+from dlc.search.whole_list.schedule import Limits, Search
+from dlc.tables.table import Column, Table
+
+
+def mixed_problem(seed, rows=333):
+    random = np.random.default_rng(seed)
+    number = np.where(
+        random.random(rows) < 0.1, np.nan, random.normal(size=rows).round(2)
+    )
+    level = random.choice(7, rows, p=[0.1, 0.4, 0.2, 0.2, 0.08, 0.01, 0.01]) - 1
+    flag = random.integers(-1, 2, rows)
+    columns = [
+        Column(Input("n", "number"), number),
+        Column(Input("c", "category"), level, tuple("fedcba")),
+        Column(Input("b", "boolean"), flag),
+        Column(Input("m", "number"), random.integers(0, 5, rows).astype(float)),
+    ]
+    codes = (
+        (number > 0) + (level == 1) * (flag == 1) + (random.random(rows) < 0.1)
+    ) % 3
+    weights = random.uniform(0.5, 1.5, rows)
+    table = Table({column.input.name: column for column in columns}, rows)
+    return Problem(table, codes.astype(np.int32), 3, weights / weights.mean())
+
+
+@pytest.mark.parametrize("max_bins", [4, 64, 1000])
+def test_each_literal_passes_the_rows_that_its_written_test_does(max_bins):
+    problem = mixed_problem(max_bins)
+    literals = build_literals(problem, max_bins)
+    tests = [literals.test(literal) for literal in range(len(literals))]
+    assert len(set(tests)) == len(tests) > 20
+    for test, bits in zip(tests, literals.passes):
+        target = Target("y", (0,), (Rule(((test,),), 0), Rule((), 0)))
+        file = RuleFile(problem.table.inputs, (target,))
+        expected = fired_rules(file, problem.table)[0] == 0
+        assert (unpack(bits, problem.table.rows) == expected).all(), test
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_running_tallies_equal_a_recount_after_many_edits(seed):
+    problem = mixed_problem(seed)
+    literals, rows = build_literals(problem), problem.table.rows
+    search = Search(problem, literals, seed, thrift=0.3)
+    found = search.run(Limits(), tries=3)
+    assert found.rules > 3
+    waiting, errors = np.ones(rows, bool), 0
+    for slot in found.draft.order[: found.rules + 1]:
+        length, *entries = found.draft.rules[slot]
+        clauses = []
+        for entry in entries[:length]:
+            passes = unpack(literals.passes[entry >> 1], rows)
+            clauses.append(passes | clauses.pop() if entry & 1 else passes)
+        taken = np.all([waiting, *clauses], axis=0)
+        waiting &= ~taken
+        counts = np.bincount(problem.codes[taken], search.data.weights[taken], 3)
+        assert (found.draft.slot_of[taken] == slot).all()
+        assert found.draft.counts[slot] == pytest.approx(counts, abs=1e-6)
+        errors += counts.sum() - counts.max()
+    assert found.errors == pytest.approx(errors)
