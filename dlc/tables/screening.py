@@ -29,6 +29,8 @@ def reason_to_leave_out(column: Column, leading: bool) -> str | None:
             return "constant"
     if len(values) < _ENOUGH_ROWS:
         return None
+    if len(column.levels) == 1 and np.count_nonzero(values >= 0) == 1:
+        return "empty but for one row"
     if kind == "category" and len(column.levels) >= _ENOUGH_ROWS:
         unique = len(column.levels) > 0.9 * np.count_nonzero(values >= 0)
         return "an identifier" if unique else None

@@ -10,6 +10,7 @@ import numpy as np
 from dlc import progress
 from dlc.errors import DlcError
 from dlc.rules.ir import Input, Kind
+from dlc.rules.values import as_text
 from dlc.tables import labels
 from dlc.tables.conforming import ColumnReader
 from dlc.tables.inference import infer_column
@@ -106,7 +107,10 @@ def read_training(
     target = (
         f"{len(answers)} topics"
         if roles.multi_label
-        else _listed([shown(str(label)) for label in answers[0].labels], 8)
+        else _listed(
+            [shown(x) if isinstance(x, str) else as_text(x) for x in answers[0].labels],
+            8,
+        )
     )
     progress.note(
         f'{source.name}: {batch.rows:,} rows{sample}; label "{plan.label}": {target}'

@@ -116,6 +116,7 @@ def test_prose_is_told_from_long_values(column_file, cells, kind):
         ("PassengerId", [str(3 * n) for n in range(40)], "an identifier"),
         ("x", ["5"] * 40, "constant"),
         ("x", ["NA", ""] * 20, "empty"),
+        ("x", ["checked", *[""] * 39], "empty but for one row"),
         ("x", ["2024-01-31 10:00:00Z", "31.01.2024", "1 Feb 2024", "1/2/24"], "dates"),
         ("order_date", [str(45000 + n // 2) for n in range(40)], "dates"),
     ],
