@@ -58,8 +58,9 @@ def _bin_words(column: Column, problem: Problem, min_support: int) -> list[Featu
 
     features = []
     for found in vocabulary.candidate_patterns(column, problem, min_support):
-        codes = _BIN_OF_COUNT.take(found.counts)
-        name, bins = column.input.name, int(codes.max()) + 1
+        codes = np.ones(len(column.values), np.uint16)
+        codes[found.rows] = matched = _BIN_OF_COUNT.take(found.counts)
+        name, bins = column.input.name, int(matched.max()) + 1
         features.append(
             Feature(name, "text", codes, bins, found.markup, pattern=found.pattern)
         )

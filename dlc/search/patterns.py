@@ -32,18 +32,15 @@ LONGEST_DIGIT_RUN = 12
 class PatternIndex:
     """Pattern `i` matches in the texts `rows[starts[i]:starts[i + 1]]`."""
 
-    texts: int
     patterns: list[Pattern]  # words come first, so that they win ties
     starts: np.ndarray
     rows: np.ndarray  # int32
     counts: np.ndarray  # uint8: the words that match, up to MAX_TIMES
 
-    def counts_of(self, pattern: int) -> np.ndarray:
-        """One pattern's count in every text."""
-        entries = slice(*self.starts[pattern : pattern + 2])
-        counts = np.zeros(self.texts, np.uint8)
-        counts[self.rows[entries]] = self.counts[entries]
-        return counts
+    def matches(self, pattern: int) -> tuple[np.ndarray, np.ndarray]:
+        """One pattern's rows and counts."""
+        entries = slice(self.starts[pattern], self.starts[pattern + 1])
+        return self.rows[entries], self.counts[entries]
 
 
 @once_per_column
@@ -63,7 +60,6 @@ def pattern_index(column: Column) -> PatternIndex:
     runs = [Pattern("digits", digits=n) for n in range(LONGEST_DIGIT_RUN, 0, -1)]
     found = np.array([count_matches(column, run) for run in runs]).clip(max=MAX_TIMES)
     return PatternIndex(
-        matrix.texts,
         words + prefixes + runs,
         np.append(starts, starts[-1] + np.count_nonzero(found, axis=1).cumsum()),
         np.append(rows[: starts[-1]], found.nonzero()[1].astype(np.int32)),

@@ -27,7 +27,8 @@ TELLING_SHARE = 0.2  # a pattern must explain this much of its class to count as
 
 class Candidate(NamedTuple):
     pattern: Pattern
-    counts: np.ndarray  # uint8: the words that match in each text
+    rows: np.ndarray  # the texts that it matches in
+    counts: np.ndarray  # uint8: the words that match in each of them
     markup: float
 
 
@@ -54,11 +55,11 @@ def candidate_patterns(
     wanted = min(max(PATTERNS, PATTERNS_PER_CLASS * problem.classes), MAX_PATTERNS)
     chosen = _take_turns(shares, signs, totals / totals.sum())[:wanted]
     best = shares.max(initial=TELLING_SHARE)
-    per_text = (ends - starts).sum() / max(index.texts, 1)
+    per_text = (ends - starts).sum() / max(problem.table.rows, 1)
     least = MARKUP * np.log(2 + per_text)
     markups = least * (1 + SLOPE * np.log(best / shares[chosen]))
     return [
-        Candidate(index.patterns[pattern], index.counts_of(pattern), markup)
+        Candidate(index.patterns[pattern], *index.matches(pattern), markup)
         for pattern, markup in zip(supported[chosen].tolist(), markups.tolist())
     ]
 
