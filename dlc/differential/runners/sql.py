@@ -86,7 +86,9 @@ def score_table(
 
 def can_hold(dialect: str, file: RuleFile, row: Row) -> bool:
     """Whether the engine can store the row as the interpreter reads it."""
-    in_text = _needs_text(file, row)
+    finite_only = dialect == "mysql" or (
+        dialect == "postgres" and _needs_text(file, row)
+    )
     for input in file.used_inputs:
         cell = row[input.name]
         if isinstance(cell, str):
@@ -94,9 +96,8 @@ def can_hold(dialect: str, file: RuleFile, row: Row) -> bool:
                 return False
             if input.kind == "number" and not _reads_alike(dialect, cell.strip(" ")):
                 return False
-        elif input.kind == "number" and cell is not None and math.isinf(cell):
-            if dialect == "mysql" or (dialect == "postgres" and in_text):
-                return False
+        elif finite_only and input.kind == "number" and cell in (math.inf, -math.inf):
+            return False
     return True
 
 
