@@ -20,6 +20,7 @@ from benchmarks.contestants import CONTESTANTS, Contestant, Fit, fit_dlc
 from benchmarks.data import FOLDS, LABEL, folds, load_tables
 
 LARGE = 4000  # rows
+C50_ROWS = 15_000  # above this, c50py would take longer than all the others together
 HALF = "dlc, half of JRip's size"
 
 
@@ -66,6 +67,8 @@ def measure(tables: dict[str, pd.DataFrame], names: list[str]) -> pd.DataFrame:
     for title, table in tables.items():
         print(title, file=sys.stderr)
         for name in names:
+            if name == "c50py" and len(table) > C50_ROWS:
+                continue
             rows[title, name] = cross_validate(CONTESTANTS[name], table)
         if {"dlc", "JRip"} <= set(names):
             half = math.ceil(rows[title, "JRip"]["conditions"] / 2)
@@ -82,6 +85,8 @@ def geometric_mean(values: pd.Series) -> float:
 def summarise(results: pd.DataFrame, large: list[str]) -> pd.DataFrame:
     rows = {}
     for name, of_learner in results.groupby(level=1, sort=False):
+        if len(of_learner) < len(results.index.levels[0]):
+            continue  # a mean over fewer tables would not compare
         is_large = of_learner.index.get_level_values(0).isin(large)
         rows[name] = {
             **of_learner[["accuracy", "balanced", "log loss", "AUC"]].mean(),
@@ -146,7 +151,9 @@ def main() -> None:
     print(markdown(summary))
     results["milliseconds"] = 1000 * results["seconds"]
     for figure in ("accuracy", "conditions", "milliseconds"):
-        by_table = results[figure].unstack()[summary.index].dropna(axis=1, how="all")
+        by_table = (
+            results[figure].unstack()[results.index.unique(1)].dropna(axis=1, how="all")
+        )
         print(f"{figure}:\n\n{markdown(by_table)}")
     plot(summary, arguments.plot)
 

@@ -23,7 +23,9 @@ def _option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
-Text, Texts, Count = str | None, list[str] | None, int | None
+Text = str | None
+Texts = list[str] | None
+Count = int | None
 
 
 @with_read_options
@@ -97,7 +99,7 @@ def command(
     reading: ReadOptions,
 ) -> None:
     """Learn a decision list from a table."""
-    output = output_file(output, data, keep)
+    output = output_file(output, data, keep, reading.database_file)
     learning = LearnOptions(
         learner=learner,
         default=default,

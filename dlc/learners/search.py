@@ -129,7 +129,8 @@ def _best_inputs(
         objective = found.score(search.objective.clean_price)
         return objective, sorted(inputs, key=lambda name: -use[name])
 
-    inputs = [name for name in problem.table.columns if name not in problem.paid_inputs]
+    inputs = [c.input.name for c in problem.columns()]
+    inputs = [name for name in inputs if name not in problem.paid_inputs]
     if len(inputs) <= room:
         return literals
     inputs = trial(inputs)[1]

@@ -12,7 +12,7 @@ def format_frontier(points: Sequence[tuple[int | None, RuleFile, Evaluation]]) -
     """Each point is a limit on conditions, the list learned under it, and its estimate."""
     multilabel = points[0][1].multilabel
     scores = ("micro F1", "macro F1") if multilabel else ("accuracy", "balanced")
-    rows = [("conditions", "rules", *scores, "AUC", "to get it")]
+    rows: list[tuple[str, ...]] = [("conditions", "rules", *scores, "AUC", "to get it")]
     for limit, file, result in points:
         shares = (
             (result.micro_f1, result.macro_f1)

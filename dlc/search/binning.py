@@ -11,6 +11,7 @@ import numpy as np
 
 from dlc.kernels import kernel
 from dlc.rules.ir import Kind, Pattern
+from dlc.rules.values import loosen
 from dlc.search.problem import Problem
 from dlc.tables.table import Column
 
@@ -144,7 +145,7 @@ def _bin_levels(
     support = np.bincount(shifted, minlength=len(column.levels) + 1)[1:].tolist()
     # Sorted by name, so that the order in which levels were met decides nothing.
     named = [level for level, rows in enumerate(support) if rows >= min_support]
-    named.sort(key=column.levels.__getitem__)
+    named.sort(key=lambda level: (loosen(column.levels[level]), column.levels[level]))
     groups = [[level] for level in named]
     if len(groups) > max_bins:
         groups = _telling_levels(column, problem, np.array(named), max_bins)

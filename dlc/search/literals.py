@@ -78,7 +78,7 @@ def build_literals(
     support = min_support or default_support(problem.table.rows)
     binned = map_jobs(
         lambda column: bin_column(column, problem, max_bins, support),
-        list(problem.table.columns.values()),
+        problem.columns(),
         threads,
         "binning",
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dlc.tables.table import Table
+from dlc.tables.table import Column, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +15,11 @@ class Problem:
     weights: np.ndarray  # float64, positive, with a mean of 1
     groups: np.ndarray | None = None  # rows of one group are not independent
     paid_inputs: frozenset[str] = frozenset()  # count towards a limit, used or not
+
+    def columns(self) -> list[Column]:
+        """The columns by name, so that their order in the file decides nothing."""
+        names = sorted(self.table.columns, key=lambda name: (name.casefold(), name))
+        return [self.table.columns[name] for name in names]
 
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.codes, self.weights, self.classes)

@@ -5,6 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
+from dlc.rules.values import loosen
 from dlc.search.problem import Problem
 
 _ENOUGH_ROWS = 60_000
@@ -36,10 +37,10 @@ def shuffled_sample(problem: Problem, seed: int) -> Problem:
 def _hashed_order(problem: Problem, seed: int) -> np.ndarray:
     """A shuffle by a hash of each row, so that the order they came in has no effect."""
     keys = problem.codes.astype(np.uint64) + np.uint64(int(seed) % 2**32 << 32)
-    for column in problem.table.columns.values():
+    for column in problem.columns():
         values = column.values
         if column.levels:
-            hashes = [crc32(level.encode()) for level in (*column.levels, "")]
+            hashes = [crc32(loosen(level).encode()) for level in (*column.levels, "")]
             values = np.take(hashes, values)
         # One bit pattern for every NaN, and one for both zeros.
         keys ^= (np.fmax(values, -np.inf, dtype=float) + 0.0).view(np.uint64)

@@ -60,10 +60,13 @@ def test_negated_tests_can_be_forbidden(table):
     assert negates(dlc.train(table))
 
 
-def test_threads_and_row_order_change_nothing_but_the_seed_does(table):
+def test_threads_and_the_order_of_rows_and_columns_change_nothing_but_the_seed_does(
+    table,
+):
     text = str(dlc.train(table, threads=1))
     assert str(dlc.train(table, threads=4)) == text
     assert str(dlc.train(table[::-1])) == text
+    assert rules_of(dlc.train(table.iloc[:, ::-1], "y")) == rules_of(from_text(text))
     assert str(dlc.train(table, seed=1)) != text
 
 

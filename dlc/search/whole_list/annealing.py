@@ -10,6 +10,7 @@ import numpy as np
 from dlc.kernels import inner, kernel
 from dlc.search.bitsets import lowest_bit, popcount
 from dlc.search.whole_list.editing import (
+    NONE,
     ONE,
     best_place,
     copy,
@@ -21,7 +22,7 @@ from dlc.search.whole_list.editing import (
     remove,
     row_losses,
 )
-from dlc.search.whole_list.shaping import NONE, drop_entry, grow, measure, polish
+from dlc.search.whole_list.shaping import drop_entry, grow, measure, polish
 from dlc.search.whole_list.state import Data, Draft, Scratch, Terms, uniform
 
 # Chances.

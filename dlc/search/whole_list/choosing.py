@@ -8,7 +8,7 @@ import numpy as np
 
 from dlc.kernels import inner
 from dlc.search.bitsets import lowest_bit, popcount
-from dlc.search.whole_list.editing import ONE
+from dlc.search.whole_list.editing import ONE, index
 from dlc.search.whole_list.state import Data, Draft, Scratch, uniform
 
 _TWO = np.uint64(2)
@@ -24,8 +24,8 @@ def fill_histogram(
     rows were shuffled, which makes every n-th word of a bitset a fair sample.
     """
     histogram, sums, rows = scratch.histogram, scratch.sums, scratch.rows
-    for index in range(len(histogram)):
-        histogram[index] = 0.0
+    for cell in range(len(histogram)):
+        histogram[cell] = 0.0
     gain = harm = 0.0
     flip = np.uint64(0)
     for _ in range(2):
@@ -45,8 +45,8 @@ def fill_histogram(
                 side = np.uint64(change < 0)
                 harm += amount * side
                 gain += amount * (ONE - side)
-                for index in range(data.row_starts[row], data.row_starts[row + ONE]):
-                    histogram[_TWO * data.row_bins[index] + side] += amount
+                for cell in range(data.row_starts[row], data.row_starts[row + ONE]):
+                    histogram[_TWO * data.row_bins[cell] + side] += amount
             word += step
         flip = ~flip
     gain_so_far = harm_so_far = 0.0
@@ -113,5 +113,5 @@ def best_literal(
             seed_row < 0
             or data.passes[literal, seed_row >> 6] >> np.uint64(seed_row & 63) & ONE
         ):
-            best, best_score, best_net = np.int64(literal), score, gain - harm
+            best, best_score, best_net = index(literal), score, gain - harm
     return best, best_score, best_net

@@ -5,6 +5,8 @@ it decides. Its loss is its errors plus `sharpness` times its log loss, so a rul
 changes no label can still pay for itself by sharpening probabilities.
 """
 
+from typing import Any
+
 import numpy as np
 
 from dlc.kernels import inner
@@ -12,6 +14,9 @@ from dlc.search.bitsets import lowest_bit
 from dlc.search.whole_list.state import Data, Draft, Scratch, uniform
 
 ONE = np.uint64(1)
+# numba would compile a function again for each plain constant that is passed to it.
+index: Any = np.int64
+NONE = index(-1)
 _DUST = 1e-9  # what rounding leaves of a count that should be 0
 
 
@@ -92,8 +97,8 @@ def clause_end(rule: np.ndarray, start: int) -> int:
 
 @inner
 def copy(source: np.ndarray, target: np.ndarray) -> None:
-    for index in range(len(source)):
-        target[index] = source[index]
+    for place in range(len(source)):
+        target[place] = source[place]
 
 
 @inner
@@ -181,7 +186,7 @@ def insert(
         draft.counts[slot, k] = 0.0
     cover = draft.covers[slot]
     copy(data.counted, cover)
-    narrow(cover, rule, np.int64(0), data.passes, scratch.clause)
+    narrow(cover, rule, NONE, data.passes, scratch.clause)
     find_reach(data, draft, position, scratch.rows)
     for word in range(len(cover)):
         scratch.rows[word] &= cover[word]
@@ -202,7 +207,7 @@ def best_place(
     """
     rows, moved, touched = scratch.rows, scratch.moved, scratch.touched
     copy(data.counted, rows)
-    narrow(rows, rule, np.int64(0), data.passes, scratch.clause)
+    narrow(rows, rule, NONE, data.passes, scratch.clause)
     for word in range(len(rows)):
         left = rows[word]
         while left:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from dlc.search.problem import Problem
 
+SHARPNESS = 0.5
 _LUCK = 1.25
 _NAMING = 1.28
 _NOISY = 0.4  # data counts as noisy where luck is over this share of naming
@@ -22,11 +23,11 @@ class Objective:
     literals: int
     baseline: float  # the errors of a list with only an else
     thrift: float = 1.0  # multiplies every price
-    sharpness: float = 0.5
+    limited: bool = False  # a limit on size binds, and guards against luck by itself
 
     @property
     def naming(self) -> float:
-        return self.sharpness * _NAMING * math.log(1 + self.literals / 16)
+        return SHARPNESS * _NAMING * math.log(1 + self.literals / 16)
 
     def luck(self, errors: float, conditions: int) -> float:
         # With many classes, stray errors seldom agree on one.
@@ -39,7 +40,8 @@ class Objective:
 
     def price(self, errors: float, conditions: int) -> float:
         """What one more condition must earn, in a list with these figures."""
-        return self._charged(self.naming + self.luck(errors, conditions))
+        luck = 0.0 if self.limited else self.luck(errors, conditions)
+        return self._charged(self.naming + luck)
 
     @property
     def clean_price(self) -> float:

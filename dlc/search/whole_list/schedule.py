@@ -13,7 +13,7 @@ from dlc.rules.ir import Clause, Rule
 from dlc.search.literals import Literals, tidy
 from dlc.search.problem import Problem
 from dlc.search.whole_list.annealing import anneal, totals
-from dlc.search.whole_list.objective import Objective, typical_weight
+from dlc.search.whole_list.objective import SHARPNESS, Objective, typical_weight
 from dlc.search.whole_list.settling import settle
 from dlc.search.whole_list.state import (
     Draft,
@@ -35,7 +35,7 @@ _ROUNDS, _SHORT_ROUNDS = 8, 4
 _TOLERANCE = 0.005  # a round that gains a smaller share of the objective is the last
 _SMALL_ROWS, _FEW_LITERALS = 3000, 200
 _SPARE_WORK = 1_500_000  # rows times rules, for all the descents after the first
-_LIMITED_SHARPNESS = 0.2  # scarce conditions go to errors before probabilities
+_LIMITED_HEAT = 3  # times hotter where a limit binds, to trade one rule for another
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Search:
         """The best list found, with at most `tries` more descents after the first."""
         best = self.explore(limits, tries)
         if not best.within(limits):
-            best = self.squeeze(best, limits, 1 + 3 * tries)
+            best = self.squeeze(best, limits, 1 + 5 * tries)
         return best
 
     def written(self, found: Found, limits: Limits, negation: bool) -> tuple[Rule, ...]:
@@ -118,7 +118,7 @@ class Search:
     def explore(self, limits: Limits, tries: int) -> Found:
         """Search with no limit on size, until the list is done or outgrows `limits`."""
         free, rows = Limits(length=limits.length), self.objective.rows
-        best = self.converge(self.restart(free), limits)
+        best = self.converge(self.descend(self.empty(), free, 3.0, _ROUNDS), limits)
         if tries and rows < _SMALL_ROWS and self.is_noisy(best):
             if self.objective.literals < _FEW_LITERALS:
                 best = self.better(best, self.hopeful_start(free))
@@ -128,7 +128,7 @@ class Search:
             if not best.within(limits):
                 break
             if step % 3 == 0:
-                found = self.restart(free)
+                found = self.descend(self.empty(), free, 3.0, _ROUNDS)
             else:
                 found = self.descend(best.copy(), free, 4.0, _SHORT_ROUNDS)
             found = self.converge(found, limits)
@@ -155,13 +155,14 @@ class Search:
         Each try raises prices until the list fits, then spends what is left of the
         limits. The next is let out a little beyond the limits again.
         """
-        self.objective = replace(self.objective, sharpness=_LIMITED_SHARPNESS)
+        markup = self.price(found) / self.objective.clean_price
+        self.objective = replace(self.objective, limited=True)
         loose = replace(
             limits,
             rules=limits.rules + limits.rules // 3 + 1,
             conditions=limits.conditions + limits.conditions // 3 + 3,
         )
-        best, markup = self.restart(limits), 1.0
+        best = self.descend(self.empty(), limits, 3 * markup, _ROUNDS)
         affordable = 10 * _SPARE_WORK // (self.objective.rows * (best.rules + 1))
         for step in range(min(tries, 1 + affordable)):
             if step:
@@ -176,9 +177,6 @@ class Search:
                     found = self.round(found, loose, 1.0, _HEAT, rule_markup=markup)
             best = self.better(best, self.descend(found, limits, markup, _SHORT_ROUNDS))
         return best
-
-    def restart(self, limits: Limits) -> Found:
-        return self.descend(self.empty(), limits, 3.0, _ROUNDS)
 
     def descend(
         self, found: Found, limits: Limits, first: float, rounds: int, last: float = 1.0
@@ -211,7 +209,7 @@ class Search:
         """Revise each rule once and, unless cold, try some new ones."""
         price = self.price(found) * markup
         terms = Terms(
-            self.objective.sharpness,
+            SHARPNESS,
             price,
             price * rule_markup,
             # One who limits a rule's length wants few tests, not tests in brackets.
@@ -221,6 +219,7 @@ class Search:
             limits.length,
             _SAMPLE,
         )
+        heat *= _LIMITED_HEAT if self.objective.limited else 1
         additions = 4 + found.rules * 3 // 10 if heat else 0
         anneal(self.data, found.draft, self.scratch, terms, additions, heat * price)
         self.rounds += 1
@@ -242,4 +241,4 @@ class Search:
         return self.measured(make_draft(self.data, self.capacity))
 
     def measured(self, draft: Draft) -> Found:
-        return Found(draft, *totals(self.data, draft, self.objective.sharpness))
+        return Found(draft, *totals(self.data, draft, SHARPNESS))

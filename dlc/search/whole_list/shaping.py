@@ -4,10 +4,9 @@ import numpy as np
 
 from dlc.kernels import inner
 from dlc.search.whole_list.choosing import best_literal, fill_histogram
-from dlc.search.whole_list.editing import clause_end, copy, exclude, narrow
+from dlc.search.whole_list.editing import NONE, clause_end, copy, exclude, index, narrow
 from dlc.search.whole_list.state import MAX_ENTRIES, Data, Draft, Scratch, Terms
 
-NONE = np.int64(-1)
 _MAX_MIXED = 3  # entries in an "or" that spans features; more would be hard to read
 
 
@@ -108,7 +107,7 @@ def polish(
     room: float,
 ) -> None:
     """Replace or drop each entry, widen each clause, and add a clause, where that pays."""
-    start = entry = np.int64(1)
+    start = entry = index(1)
     while start <= rule[0]:
         end = clause_end(rule, start)
         literal, pays = _best_entry(data, draft, scratch, terms, rule, start, entry)
