@@ -16,6 +16,7 @@ from dlc.learners.defaults import STRATEGIES
 from dlc.search.problem import Problem
 
 LEARNERS = ("search", "prism", "brutedl", "rivest")
+MOST_ROWS = 15_000
 
 
 def fold_trial(learner: str, problem: Problem, tested: np.ndarray) -> list[Any]:
@@ -78,7 +79,8 @@ def main() -> None:
     if arguments.time:
         time_brutedl(tables[arguments.time])
     else:
-        summarise(cross_validate(tables, arguments.resume))
+        small = {name: rows for name, rows in tables.items() if len(rows) <= MOST_ROWS}
+        summarise(cross_validate(small, arguments.resume))
 
 
 if __name__ == "__main__":

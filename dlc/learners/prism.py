@@ -5,7 +5,8 @@ precision, ties going to the larger coverage, until the rule is pure or no test 
 it purer. Remove the rows it covers, and repeat until none of the class is left.
 
 The paper has only `attribute = value`; here a test may also be a threshold, a gap or a
-word. Its rules are unordered; here the most accurate stand first.
+word. Its rules are unordered; here the most accurate stand first, and
+one that they leave no possible row to is dropped.
 """
 
 import math
@@ -21,6 +22,7 @@ from dlc.learners.coverage import (
     greedy_coverage,
     refuse_size_limits,
 )
+from dlc.learners.defaults.reach import reachable
 from dlc.learners.options import LearnOptions
 from dlc.progress import advance
 from dlc.rules.ir import Rule
@@ -28,7 +30,7 @@ from dlc.search.bitsets import pack
 from dlc.search.problem import Problem
 
 MAX_RULES = 50_000
-MAX_WORK = 3 * 10**10  # segments counted to choose first tests: a minute or two
+MAX_WORK = 15 * 10**9  # segments counted to choose first tests: a minute or two
 _PILOT_ROWS = 1_000
 
 
@@ -48,7 +50,7 @@ def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
                 ranked.append((counts[label] / counts.sum(), counts[label], rule))
     ranked.sort(key=lambda entry: entry[:2], reverse=True)
     otherwise = Rule((), int(problem.class_weights().argmax()))
-    return (*(rule for *_, rule in ranked), otherwise)
+    return (*reachable([], [rule for *_, rule in ranked], problem), otherwise)
 
 
 def _cover(
@@ -90,7 +92,7 @@ def _right_and_wrong(counts: np.ndarray, label: int) -> tuple[np.ndarray, np.nda
 
 
 def _refuse_if_too_long(data: Coverage, longest: int | None) -> None:
-    """Noise makes the rules grow with the rows. Two small samples show how fast."""
+    """Two small samples show how fast rules grow with rows; with noise, in step."""
     rows, labels = data.problem.table.rows, range(data.problem.classes)
     stride = rows // _PILOT_ROWS
     if stride < 8:
@@ -99,7 +101,8 @@ def _refuse_if_too_long(data: Coverage, longest: int | None) -> None:
         sum(1 for label in labels for _ in _cover(data, label, sample, longest))
         for sample in (pack(np.arange(rows) % n == 0) for n in (4 * stride, stride))
     )
-    rules = many * stride ** min(1, math.log(many / few, 4))
+    growth = 1 if many > _PILOT_ROWS / 10 else min(1, math.log(many / few, 4))
+    rules = many * stride**growth
     if (
         rules > MAX_RULES
         or rules * len(data.passes) * len(data.segments.word) > MAX_WORK

@@ -11,6 +11,7 @@ import dlc
 from benchmarks import weka_cli
 from dlc.learners import brutedl
 from dlc.learners.options import LearnOptions
+from dlc.logic.review import analyse
 from dlc.rules.ir import Input
 from dlc.search.bitsets import unpack
 from dlc.search.problem import Problem
@@ -89,6 +90,11 @@ def test_prism_ends_on_contradictory_rows():
     rows = pd.DataFrame({"x": list("aaaaabbbbb") * 4, "y": list("0001111110") * 4})
     model = dlc.train(rows.assign(y="class " + rows.y), learner="prism")
     assert model.predict({"x": ["a", "b"]}).tolist() == ["class 0", "class 1"]
+
+
+def test_prism_writes_no_dead_rule(penguins_csv):
+    model = dlc.train(penguins_csv, label="species", learner="prism")
+    assert not any(rule.shadowed_by for rule in list(analyse(model.file))[:-1])
 
 
 def test_exclusive_or_needs_k_of_two():

@@ -8,6 +8,7 @@ from dlc.learners.options import LearnOptions
 from dlc.logic.formula import TooHard
 from dlc.logic.rows import RowSpace
 from dlc.rules.ir import Member, Missing, Rule, RuleFile, Target
+from dlc.scoring.batch import fired_rules
 from dlc.search.problem import Problem
 
 _FEW_LEVELS = 32  # a category with more is likely to meet new values
@@ -24,12 +25,14 @@ def reachable(
     """Those of `rules` that some row can be the first to match, below `above`."""
     if not rules:
         return
-    space = RowSpace(as_file([*above, *rules], problem))
+    file = as_file([*above, *rules], problem)
+    witnessed = set(np.unique(fired_rules(file, problem.table)).tolist())
+    space = RowSpace(file)
     for rule in above:
         space.require(-space.matches(rule))
-    for rule in rules:
+    for position, rule in enumerate(rules, len(above)):
         try:
-            if space.possible(space.matches(rule)):
+            if position in witnessed or space.possible(space.matches(rule)):
                 yield rule
         except TooHard:
             yield rule  # a rule that never fires does no harm
