@@ -1,6 +1,5 @@
 """The choices that shape generated code, checked once."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -37,9 +36,9 @@ class EmitOptions:
                 "--scale is for integer inputs; add --number-type int16 or int32"
             )
         for input, factor in self.scale.items():
-            if not isinstance(factor, int | float) or not 0 < factor < math.inf:
+            if not isinstance(factor, int | float) or not 1e-30 <= factor <= 1e30:
                 raise DlcError(
-                    f'--scale: the factor for "{input}" must be a number above 0, '
+                    f'--scale: the factor for "{input}" must be above 0 (1e-30 to 1e30), '
                     f"not {factor!r}"
                 )
 

@@ -1,5 +1,6 @@
 """`dlc emit`, and the options about generated code that `dlc verify` shares."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,7 @@ from dlc.backends.options import (
 from dlc.backends.targets import SUFFIXES, TARGETS
 from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
 from dlc.errors import DlcError
+from dlc.files import check_output, replacing
 
 Name = Annotated[
     str | None,
@@ -125,5 +127,7 @@ def command(
         write_result(emit(file, target, options), None)
         return
     texts = emit_files(file, target, options, Path(output))
-    for path, text in texts.items():
-        write_result(text, output_file(str(path), model))
+    with ExitStack() as written:  # neither half of a pair is replaced before both exist
+        for path, text in texts.items():
+            check_output(path, [model])
+            written.enter_context(replacing(path)).write_bytes(text.encode())

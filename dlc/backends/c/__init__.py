@@ -7,7 +7,7 @@ chain (chain.py), the fastest of three methods (speed.py) or a table for size
 
 from typing import Any
 
-from dlc.backends.c.categories import code_type, declarations, lookup
+from dlc.backends.c.categories import Lookup, code_type, declarations, lookup
 from dlc.backends.c.chain import chain
 from dlc.backends.c.conditions import Speller
 from dlc.backends.c.numbers import check_numbers
@@ -61,11 +61,7 @@ def _parts(unit: Unit) -> dict[str, Any]:
         else {}
     )
     table = program(unit, speller) if form == "size" else None
-    methods = (
-        plan(unit, speller, lookups)
-        if form == "speed"
-        else Plan(table or chain(unit, speller))
-    )
+    methods = Plan(table) if table else _without_table(unit, speller, lookups)
     words = scanner(unit) if unit.patterns else None
     numbers = [
         unit.field(input.name) for input in file.inputs if input.kind == "number"
@@ -80,18 +76,18 @@ def _parts(unit: Unit) -> dict[str, Any]:
         "remarks": list(map(comment, remarks)),
         "fields": [_field(unit, input) for input in file.inputs],
         "flags": numbers if unit.number.integral else [],
-        "floating": not unit.number.integral
-        and not table
-        and any(input.kind == "number" for input in file.used_inputs),
+        "compares": any(input.kind == "number" for input in file.used_inputs),
+        "tabled": bool(table),
         "results": outcome,
         "initialised": initialised,
-        "parameters": unit.parameters,
         "code_declarations": declarations(unit) if unit.coded else None,
         "code_type": code_type(unit) if unit.coded else None,
         "lookups": {unit.field(name): found.call for name, found in lookups.items()},
         "words": words,
         "texts": [unit.field(i.name) for i in file.used_inputs if i.kind == "text"],
         "plan": methods,
+        # In a pair, such calls stand in the header, where they cost nothing unless used.
+        "inline_codes": form == "size" and bool(methods.on_strings),
         "overlaps": unit.overlaps,
         "includes": sorted(name for name in unit.helpers if name.endswith(".h")),
         "helpers": _helpers(unit),
@@ -103,6 +99,15 @@ def _parts(unit: Unit) -> dict[str, Any]:
             for text, name in unit.long_strings.items()
         ],
     }
+
+
+def _without_table(unit: Unit, speller: Speller, lookups: dict[str, Lookup]) -> Plan:
+    if unit.options.optimize == "speed":
+        return plan(unit, speller, lookups)
+    if unit.coded and not unit.file.multilabel and not unit.patterns:
+        # A list that is short enough to stay a chain is smallest without encoding.
+        return Plan(chain(unit, speller), on_strings=chain(unit, speller.on_strings()))
+    return Plan(chain(unit, speller))
 
 
 def _field(unit: Unit, input: Input) -> str:

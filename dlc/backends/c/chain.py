@@ -63,6 +63,8 @@ def unused(arguments: str, expressions: str) -> list[str]:
 
 
 def _head(opening: str, terms: list[str]) -> str:
+    if len(terms) == 1 and terms[0].startswith("("):
+        terms = [terms[0][1:-1]]  # a lone `or` needs no brackets of its own
     line = f"{opening}{' && '.join(terms)}) {{"
     if len(line) <= LINE:
         return line

@@ -23,7 +23,7 @@ class Speller:
         self.coded = unit.coded  # categories are tested by code, not by text
         self.spelled: dict[Test, list[str]] = {}
         self.arrays: dict[tuple[str, ...], str] = {}
-        self.guards: dict[str, str] = {}
+        self.presence: dict[str, str] = {}
 
     def on_strings(self) -> "Speller":
         """A speller of tests on categories' texts, which shares this one's definitions."""
@@ -65,12 +65,7 @@ class Speller:
     def _spell(self, test: Test, input: Input) -> list[str]:
         unit, field = self.unit, self.unit.field(input.name)
         if isinstance(test, Compare):
-            guarded = unit.number.integral or self.gap_keys(input)
-            operator, key = unit.formats[input.name].moved(
-                test.operator, test.threshold
-            )
-            comparison = self._compare(input, operator, key)
-            return [self.known(input), comparison] if guarded else [comparison]
+            return self._comparison(test, input)
         if isinstance(test, Has):
             count = f"words->{field}[{unit.patterns[test.pattern]}]"
             return [f"{count} {'<' if test.negated else '>='} {test.times}"]
@@ -86,13 +81,27 @@ class Speller:
         known = self.known(input)
         return [known if test.negated else f"!{known}".removeprefix("!!")]
 
+    def _comparison(self, test: Compare, input: Input) -> list[str]:
+        format = self.unit.formats[input.name]
+        operator, key = format.moved(test.operator, test.threshold)
+        guards = [self.known(input)] if format.is_extreme(key) else self.guards(input)
+        return [*guards, self._compare(input, operator, key)]
+
+    def guards(self, input: Input) -> list[str]:
+        """What must hold before a number is compared with an ordinary threshold."""
+        unit = self.unit
+        if unit.number.integral or self.gap_keys(input):
+            return [self.known(input)]
+        if unit.options.optimize == "readable":
+            return []  # NaN fails every comparison
+        unit.helper("is_number")
+        return [f"{unit.prefix.upper()}_SAFE(x->{unit.field(input.name)})"]
+
     def _compare(self, input: Input, operator: str, key: int) -> str:
-        format, value = (
-            self.unit.formats[input.name],
-            f"x->{self.unit.field(input.name)}",
-        )
-        if format.is_tiny(key):
-            return f"{self.unit.helper('steps')}({value}) {operator} {key}"
+        format = self.unit.formats[input.name]
+        value = f"x->{self.unit.field(input.name)}"
+        if format.is_extreme(key):
+            return f"{self.unit.helper('steps')}(&{value}) {operator} {key}"
         return f"{value} {operator} {format.literal(key)}"
 
     def gap_keys(self, input: Input) -> list[int]:
@@ -106,27 +115,17 @@ class Speller:
 
     def known(self, input: Input) -> str:
         """An expression that holds unless the number or category is missing."""
-        if input.name not in self.guards:
-            self.guards[input.name] = self._guard(input)
-        return self.guards[input.name]
+        if input.name not in self.presence:
+            self.presence[input.name] = self._guard(input)
+        return self.presence[input.name]
 
     def _guard(self, input: Input) -> str:
         unit, field = self.unit, self.unit.field(input.name)
         if input.kind == "number":
-            highest = unit.number.highest
-            terms = [
-                (
-                    f"!x->missing.{field}"
-                    if unit.number.integral
-                    else f"{unit.helper('is_number')}(x->{field})"
-                )
-            ]
-            for key in self.gap_keys(input):
-                if unit.number.integral or abs(key) <= highest:
-                    terms.append(self._compare(input, "!=", key))
-                else:  # an infinity has no literal
-                    bound = ("<=", highest) if key > 0 else (">=", -highest)
-                    terms.append(self._compare(input, *bound))
+            terms = [f"!x->missing.{field}"]
+            if not unit.number.integral:
+                terms = [f"{unit.helper('is_number')}(&x->{field})"]
+            terms += [self._compare(input, "!=", key) for key in self.gap_keys(input)]
         elif input.missing or input.spelling == "loose":
             terms = [f"x->{field}", f"!{self.among(input, gap_marks(input))}"]
         else:

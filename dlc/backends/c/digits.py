@@ -71,14 +71,12 @@ def _counted(
         for t, _ in compares
         if ">" in t.operator
     ]
-    plain = not any(map(format.is_tiny, [*splits, *(key for _, key, _ in moved)]))
+    plain = not any(map(format.is_extreme, [*splits, *(key for _, key, _ in moved)]))
     if not plain or not compares or speller.gap_keys(input):
         return Digit(input, regions, " + ".join(summands))
     if len(splits) > _COUNTED_IN_A_ROW and splits[0] >= format.lowest:
         search = _search(unit, input, splits)
-        if format.integral:
-            search = f"({speller.known(input)} ? {search} : 0)"
-        summands[: len(splits)] = [search]
+        summands[: len(splits)] = [f"({speller.guards(input)[0]} ? {search} : 0)"]
     terms = [(operator, format.literal(key), weight) for operator, key, weight in moved]
     return Digit(
         input,

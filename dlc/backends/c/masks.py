@@ -86,8 +86,10 @@ def layout(unit: Unit) -> Layout | None:
     return Layout(bits, words, rule_bits)
 
 
-def masks(unit: Unit, speller: Speller, layout: Layout, blocks: bool) -> None:
-    """Define NAME_find, the tables that it points into, and if asked NAME_block."""
+def masks(
+    unit: Unit, speller: Speller, layout: Layout, finds: bool, blocks: bool
+) -> None:
+    """Define the tables and, as asked, NAME_find for a row and NAME_block for a batch."""
     (target,), p = unit.file.targets, unit.prefix
     bits, words = layout.bits, layout.words
     alive = _alive(unit, target, layout)
@@ -115,7 +117,8 @@ def masks(unit: Unit, speller: Speller, layout: Layout, blocks: bool) -> None:
         places = [bit if tops >> bit & 1 else layout.rule_bits[-1] for bit in places]
     at = dict(zip(layout.rule_bits, target.numbered()))
     outcomes = (at[bit][1].outcome for bit in places)
-    tables.append(integer_table(f"{p}_rule_at", [at[bit][0] for bit in places]))
+    if finds:
+        tables.append(integer_table(f"{p}_rule_at", [at[bit][0] for bit in places]))
     tables.append(
         integer_table(f"{p}_label_at", [-1 if o is None else o for o in outcomes])
     )
@@ -134,6 +137,7 @@ def masks(unit: Unit, speller: Speller, layout: Layout, blocks: bool) -> None:
             parameters=unit.parameters,
             field=unit.field,
             blocks=blocks,
+            finds=finds,
         )
     )
 

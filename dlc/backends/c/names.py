@@ -32,7 +32,7 @@ _STANDARD_MACRO = re.compile(
 )
 _OWN_CONSTANTS = (
     "ABSTAIN LABEL_COUNT TARGET_COUNT PROBA_ONE CODE_MISSING CODE_OTHER PATTERN_COUNT "
-    "BLOCK RULES_H"
+    "BLOCK RULES_H SAFE FINITE_MATH"
 )
 
 
@@ -46,7 +46,9 @@ class Names:
     def _field(self, text: str) -> str:
         name = plain_name(text, "input", 60)
         name = name.lower() if name.isupper() else name  # macros are in capitals
-        own_type = name in (f"{self.prefix}_{kind}" for kind in ("input", "code"))
+        own_type = name in (
+            f"{self.prefix}_{kind}" for kind in ("input", "codes", "words")
+        )
         return f"{name}_" if own_type or _RESERVED.fullmatch(name) else name
 
     def constants(self, texts: Iterable[str], fallback: str) -> list[str]:

@@ -118,11 +118,10 @@ class NumberFormat:
                 break
         return f"{short!r}f"
 
-    def is_tiny(self, key: int) -> bool:
-        """Zero or subnormal: a processor set to flush subnormals cannot tell these apart."""
-        return not self.integral and abs(key) < 2 ** (
-            23 if self.type == "float" else 52
-        )
+    def is_extreme(self, key: int) -> bool:
+        """Zero, subnormal or the largest: where -ffast-math can change a comparison."""
+        normal = 2 ** (23 if self.type == "float" else 52)
+        return not self.integral and not normal <= abs(key) < self.highest
 
 
 def number_format(input: Input, options: EmitOptions) -> NumberFormat:

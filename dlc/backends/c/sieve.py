@@ -81,6 +81,8 @@ class Sieve:
         while rules and rules[-1][0] == otherwise:
             rules.pop()  # only labels are asked for
         bits = integer_table(f"{self.unit.prefix}_row_of_bit", bit_at_product(64))
+        if any("_initial(" in text for _, filters in rules for text in filters):
+            self.unit.helper("initial")
         if rules and bits not in self.unit.definitions:
             self.unit.definitions.append(bits)
         self.unit.definitions.append(
@@ -144,7 +146,7 @@ class Sieve:
                 and self.unit.file.input_named[test.input].spelling != "loose"
             ):
                 initial = (
-                    f"{self.unit.helper('initial')}(x->{self.unit.field(test.input)})"
+                    f"{self.unit.prefix}_initial(x->{self.unit.field(test.input)})"
                 )
                 firsts = {value.encode()[0] for value in test.values}
                 terms += [f"(int)({initial} == {byte})" for byte in sorted(firsts)]

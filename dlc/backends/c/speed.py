@@ -57,7 +57,7 @@ def plan(unit: Unit, speller: Speller, lookups: Mapping[str, Lookup]) -> Plan:
         elif batches[-1] == "masks" and not vectors:
             batches[-1] = "rows"  # with no columns to count, blocks add nothing
     if bits and (finds or "masks" in batches):
-        masks(unit, speller, bits, blocks="masks" in batches)
+        masks(unit, speller, bits, finds, blocks="masks" in batches)
     p = unit.prefix
     body = (
         f"    return {p}_rule_at[{p}_find({unit.arguments})];"

@@ -62,6 +62,9 @@ TOOLCHAINS = {
     "g++-sanitized": Toolchain("g++", (*_CPP, *_SANITIZED)),
     "gcc-fast-math": Toolchain("gcc", (*_C, "-O3", "-ffast-math")),
     "clang-fast-math": Toolchain("clang", (*_C, "-O3", "-ffast-math")),
+    "arm-fast-math": Toolchain(
+        "arm-linux-gnueabihf-gcc", (*_C, "-Ofast", "-static"), "qemu-arm"
+    ),
     "arm": Toolchain("arm-linux-gnueabihf-gcc", (*_C, "-O2", "-static"), "qemu-arm"),
 }
 
