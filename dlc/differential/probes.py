@@ -81,23 +81,27 @@ class _Prober:
         """Go down one list, confining the space to the rows that get that far."""
         (target,) = file.targets
         rules, space = target.rules, RowSpace(file, grids=self.grids)
-        self.space = space
         codes = [0 if rule.outcome is None else rule.outcome + 1 for rule in rules]
         bits = max(codes).bit_length()
         label_from = space.codes_from(rules, codes, bits)
+        # A rule that is only fired needs no circuit for the labels, which slows each row.
+        light = space if stride == 1 else RowSpace(file, grids=self.grids)
         for position, rule in enumerate(rules):
-            match = space.matches(rule)
+            thorough = bool(rule.clauses) and self.coverage.rules % stride == 0
+            self.space = space if thorough else light
             self.label_matters = TRUE
             self.found: dict[frozenset[int], dict[str, Any] | None] = {}
+            match = self.space.matches(rule)
             self.coverage.fired += self.keep(self.find(match))
-            if rule.clauses and self.coverage.rules % stride == 0:
+            if thorough:
                 if rules[position + 1].clauses:
                     both = self.find(match, space.matches(rules[position + 1]))
                     self.coverage.overlaps += self.keep(both)
                 own = constant_bits(codes[position], bits)
                 self.label_matters = space.differ(label_from[position + 1], own)
                 self.try_rule(rule)
-            space.require(-match)
+            for each in {space, light}:
+                each.require(-each.matches(rule))
             self.coverage.rules += 1
             advance("building rows", self.coverage.rules, self.total)
 
