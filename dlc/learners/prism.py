@@ -30,7 +30,7 @@ from dlc.search.bitsets import pack
 from dlc.search.problem import Problem
 
 MAX_RULES = 50_000
-MAX_WORK = 15 * 10**9  # segments counted to choose first tests: a minute or two
+MAX_WORK = 15 * 10**9  # segments counted to choose first tests: a few minutes
 _PILOT_ROWS = 1_000
 
 
