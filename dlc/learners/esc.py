@@ -23,11 +23,11 @@ from dlc.rules.ir import Rule
 from dlc.search.binning import Feature
 from dlc.search.problem import Problem
 
-LITERALS = 160  # eighty words, each present or absent
+LITERALS = 200  # a hundred words, each present or absent
 LONGEST_RULE = 3
 NUMBER_BINS = 16
 MAX_SEGMENTS = 5_000  # runs of up to 64 rows with one class and weight
-ROWS_PER_GAIN = 10_000  # a rule must gain more than 1, or 1 for so many rows
+LEAST_GAIN, ROWS_PER_GAIN = 0.5, 20_000  # a rule must gain this, or 1 per so many rows
 
 SC = Measure(extended=False)
 GROWING = Measure(extended=True, penalty=0.1)
@@ -93,7 +93,7 @@ def _grow(
     literals, rows = _selected_literals(data), data.everything
     longest = min(LONGEST_RULE, options.max_rule_length or LONGEST_RULE)
     total = data.problem.table.rows
-    least_gain = max(1.0, total / ROWS_PER_GAIN)
+    least_gain = max(LEAST_GAIN, total / ROWS_PER_GAIN)
     grown: list[tuple[Conjunction, np.ndarray]] = []
     while len(grown) != options.max_rules and (
         found := best_conjunction(data, literals, rows, measure, longest, least_gain)

@@ -19,10 +19,15 @@ from dlc.search.patterns import pattern_index
 from dlc.search.problem import Problem
 from dlc.tables.table import Column
 
-PATTERNS, PATTERNS_PER_CLASS, MAX_PATTERNS = 250, 20, 1000
-MARKUP = 0.07  # of the best pattern, for each nat of choice among a text's patterns
-SLOPE = 1.5  # times that again, whenever a pattern's share falls by a factor of e
-TELLING_SHARE = 0.2  # a pattern must explain this much of its class to count as best
+MIN_PATTERNS, PATTERNS, MAX_PATTERNS = 30, 500, 1000
+PATTERNS_PER_CLASS = 20
+MAX_CELLS = 30_000_000  # rows times patterns
+# The best pattern's markup, in texts that match up to SHORT_TEXT patterns each.
+MARKUP, SHORT_TEXT = 0.16, 16
+LENGTH_MARKUP = 0.085  # added each time that texts get longer by a factor of e
+SLOPE = 1.5  # times the best's markup, each time that a share falls by a factor of e
+# To count as best, a pattern must explain this share of its class, or this many nats.
+TELLING_SHARE, TELLING_NATS = 0.2, 50
 
 
 class Candidate(NamedTuple):
@@ -52,16 +57,24 @@ def candidate_patterns(
         shares,
         signs,
     )
-    wanted = min(max(PATTERNS, PATTERNS_PER_CLASS * problem.classes), MAX_PATTERNS)
-    chosen = _take_turns(shares, signs, totals / totals.sum())[:wanted]
-    best = shares.max(initial=TELLING_SHARE)
+    chosen = _take_turns(shares, signs, totals / totals.sum())[: _wanted(problem)]
+    entropy = sum(n * np.log(totals.sum() / n) for n in totals[totals > 0])
+    best = shares.max(initial=min(TELLING_SHARE, TELLING_NATS / (1 + entropy)))
     per_text = (ends - starts).sum() / max(problem.table.rows, 1)
-    least = MARKUP * np.log(2 + per_text)
+    least = MARKUP + LENGTH_MARKUP * np.log(max(per_text / SHORT_TEXT, 1))
     markups = least * (1 + SLOPE * np.log(best / shares[chosen]))
     return [
         Candidate(index.patterns[pattern], *index.matches(pattern), markup)
         for pattern, markup in zip(supported[chosen].tolist(), markups.tolist())
     ]
+
+
+def _wanted(problem: Problem) -> int:
+    """Fewer where few rows stand out from the default, or where memory calls for it."""
+    unusual = problem.table.rows - np.bincount(problem.codes, minlength=1).max()
+    affordable = max(MAX_CELLS // (problem.table.rows + 1), MIN_PATTERNS)
+    enough = min(max(PATTERNS, PATTERNS_PER_CLASS * problem.classes), MAX_PATTERNS)
+    return min(MIN_PATTERNS + 2 * int(unusual), affordable, enough)
 
 
 def _take_turns(shares: np.ndarray, signs: np.ndarray, sizes: np.ndarray) -> np.ndarray:
