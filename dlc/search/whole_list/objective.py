@@ -13,7 +13,7 @@ from dlc.search.problem import Problem
 SHARPNESS = 0.5
 _LUCK = 1.25
 _NAMING = 1.28
-_NOISY = 0.4  # data counts as noisy where luck is over this share of naming
+_NOISY = 0.5  # errors for each condition
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Objective:
         return self.thrift * min(price, self.rows / 16)
 
     def is_noisy(self, errors: float, conditions: int) -> bool:
-        return self.luck(errors, conditions) > _NOISY * self.naming
+        return errors > _NOISY * (conditions + 4)
 
 
 def typical_weight(problem: Problem) -> float:
