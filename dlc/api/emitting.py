@@ -7,6 +7,8 @@ from dlc.backends.targets import OWN_OPTIONS, TARGETS
 from dlc.errors import DlcError
 from dlc.rules.ir import RuleFile
 
+MOST_OPTIMIZED = 1000  # rules; the passes take time as the square of a list's length
+
 
 def emit(file: RuleFile, target: str, options: EmitOptions) -> str:
     """The code for one target. Options that belong to another target are ignored."""
@@ -45,7 +47,8 @@ def check_options(target: str, options: EmitOptions) -> None:
 
 
 def _prepared(file: RuleFile, options: EmitOptions) -> RuleFile:
-    if options.optimize == "readable":
+    longest = max(len(target.rules) for target in file.targets)
+    if options.optimize == "readable" or longest > MOST_OPTIMIZED:
         return file
     from dlc.passes import optimize
 

@@ -20,10 +20,10 @@ typedef struct {
 } penguins_input;
 
 /* The rules use only these inputs: */
-/* input bill_length_mm: number missing "NA" */
-/* input bill_depth_mm: number missing "NA" */
-/* input flipper_length_mm: number missing "NA" */
-/* input sex: category missing "NA" */
+/* bill_length_mm: number missing "NA" */
+/* bill_depth_mm: number missing "NA" */
+/* flipper_length_mm: number missing "NA" */
+/* sex: category missing "NA" */
 
 enum {
     PENGUINS_ABSTAIN = -1, PENGUINS_ADELIE, PENGUINS_CHINSTRAP, PENGUINS_GENTOO,

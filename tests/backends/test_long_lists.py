@@ -13,7 +13,8 @@ def ladder(count):
 
 @pytest.mark.parametrize("engine", ["python", "cc"])
 @pytest.mark.parametrize(
-    "count, form", [(1000, "speed"), (1000, "size"), (10_000, "readable")]
+    "count, form",
+    [(500, "speed"), (3500, "speed"), (3500, "size"), (10_000, "readable")],
 )
 def test_thousands_of_rules(count, form, engine):
     rows = [

@@ -72,7 +72,10 @@ def _parts(unit: Unit) -> dict[str, Any]:
     ]
     return {
         "form": form,
-        "uses": [comment(printable(format_input(i))) for i in file.used_inputs],
+        "uses": [
+            comment(printable(format_input(i).removeprefix("input ")))
+            for i in file.used_inputs
+        ],
         "remarks": list(map(comment, remarks)),
         "fields": [_field(unit, input) for input in file.inputs],
         "flags": numbers if unit.number.integral else [],

@@ -51,7 +51,8 @@ class Speller:
         integers = [
             variable_of(test)
             for test in tests
-            if self.unit.number.integral or not isinstance(test, Compare | Member)
+            if not isinstance(test, Compare | Member)
+            or (self.coded if isinstance(test, Member) else self.unit.number.integral)
         ]
         self.unit.overlaps |= len(set(integers)) < len(integers)
 

@@ -38,6 +38,7 @@ def digit(unit: Unit, speller: Speller, input: Input, alive: Sequence[int]) -> D
         rising = [Compare(input.name, ">" if low else ">=", t) for t, low in cuts]
         falling = [Compare(input.name, "<=" if low else "<", t) for t, low in cuts]
     above = list(range(2, len(alive)))
+    weighted: list[tuple[Test, int]]
     if not rising:
         weighted, regions = [(Missing(input.name, True), 1)], [MISSING, 1]
     elif alive[MISSING] == alive[-1] and len(rising) <= _COUNTED_IN_A_ROW:

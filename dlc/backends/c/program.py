@@ -18,7 +18,8 @@ from dlc.backends.c.syntax import initialised, integer_table, smallest_type
 from dlc.backends.c.unit import Unit
 from dlc.rules.ir import Clause, Compare, Has, Input, Member, Missing, Test
 
-_KINDS = ("number", "boolean", "category", "text")
+_KIND_BYTES = {"number": 90, "boolean": 55, "category": 50, "text": 40}  # in the loop
+_KINDS = tuple(_KIND_BYTES)
 _FLAGS = ("last", "above", "either", "if_missing")
 _WIDTHS = {"double": 8, "float": 4, "int32": 4, "int16": 2}
 _MOST_BITS = 100_000  # in the sets; finding their overlaps takes time
@@ -192,4 +193,5 @@ def _chain_bytes(unit: Unit) -> int:
 
 def _table_bytes(unit: Unit, steps: Sequence[Step]) -> int:
     inputs = unit.file.used_inputs
-    return 48 + 28 * len({i.kind for i in inputs}) + 2 * len(inputs) + 3 * len(steps)
+    loop = 10 + sum(_KIND_BYTES[kind] for kind in {input.kind for input in inputs})
+    return loop + 2 * len(inputs) + 3 * len(steps)

@@ -118,7 +118,8 @@ class Sieve:
         return filters + late
 
     def _clause(self, clause: Clause) -> tuple[str, float]:
-        terms, cost = [], 0.0
+        terms: list[str] = []
+        cost = 0.0
         for name in dict.fromkeys(test.input for test in clause):
             tests = [test for test in clause if test.input == name]
             if name not in self.lookups:

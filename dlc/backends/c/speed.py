@@ -44,13 +44,16 @@ def plan(unit: Unit, speller: Speller, lookups: Mapping[str, Lookup]) -> Plan:
     finds = one < on_codes
     vectors = any(unit.regions.cuts.values())
 
+    # Going over wide rows several times defeats the processor's prefetching.
+    revisiting = max(0, len(file.inputs) - 16) * 0.35
     batches = []
     for coded in (False, True) if unit.coded else (False,):
         extra = 0 if coded else encoding
-        costs = {"rows": on_codes if coded else on_strings, "masks": block + extra}
+        by_row = min(on_codes if coded else on_strings, one + extra)
+        costs = {"rows": by_row, "masks": block + extra + revisiting}
         sieve = Sieve(unit, speller, lookups, coded)
         if file.conditions <= _MOST_SIEVED and sieve.possible:
-            costs["sieve"] = sieve.cost()
+            costs["sieve"] = sieve.cost() + revisiting
         batches.append(min(costs, key=costs.__getitem__))
         if batches[-1] == "sieve":
             sieve.define()

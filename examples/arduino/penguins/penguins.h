@@ -27,10 +27,10 @@ typedef struct {
 } penguins_input;
 
 /* The rules use only these inputs: */
-/* input bill_length_mm: number missing "NA" */
-/* input bill_depth_mm: number missing "NA" */
-/* input flipper_length_mm: number missing "NA" */
-/* input sex: category missing "NA" */
+/* bill_length_mm: number missing "NA" */
+/* bill_depth_mm: number missing "NA" */
+/* flipper_length_mm: number missing "NA" */
+/* sex: category missing "NA" */
 
 /* Each category as an integer, for a caller who has no strings. A code must be one of
    that category's constants below, and they change when the rules do. */
