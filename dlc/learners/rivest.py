@@ -31,7 +31,7 @@ from dlc.search.problem import Problem
 
 DEFAULT_K = 2
 MAX_COST = 4 * 10**9  # of one look at every conjunction
-_PATIENCE = 2_000  # branches opened in search of a better rule, once one is known
+_PATIENCE = 500_000  # conjunctions tried in search of a better rule, once one is known
 
 
 def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
@@ -66,7 +66,7 @@ def _pure_conjunction(
     data: Coverage, members: np.ndarray, remaining: np.ndarray, k: int
 ) -> Conjunction:
     best: Conjunction = ()
-    most = opened = 0
+    most = tried = 0
 
     def could_cover_more(rows: np.ndarray) -> bool:
         return count_rows(rows) > most
@@ -79,8 +79,8 @@ def _pure_conjunction(
             )
             if size > most:
                 best, most = (*parent, start + last), size
-            opened += 1
-            if best and opened > _PATIENCE:
+            tried += len(data.passes)
+            if best and tried > _PATIENCE:
                 return best
     return best
 
