@@ -51,11 +51,9 @@ def probe(
     """
     prober = _Prober(file, grids, coverage or Coverage())
     tests = prober.coverage.tests = sum(1 for _ in file.tests())
-    stride = (
-        1
-        if prober.coverage.exhaustive
-        else max(math.ceil((tests / THOROUGH_TESTS) ** 2), 1)
-    )
+    stride = 1
+    if tests > THOROUGH_TESTS and not prober.coverage.exhaustive:
+        stride = math.ceil((2 * tests / THOROUGH_TESTS) ** 2)  # keeps the work level
     for target in file.targets:
         prober.walk(only(file, target), stride)
     return distinct(prober.rows)

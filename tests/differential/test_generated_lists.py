@@ -83,6 +83,6 @@ def test_a_long_list_is_sampled_openly_unless_exhaustive(monkeypatch):
     rules = "".join(f"if x <= {n} then {n % 2}\n" for n in range(20))
     file = parse(f"dlc 1\ninput x: number\ntarget y: 0, 1\n{rules}else 0")
     sampled = verify(file, target="python")
-    assert (sampled.coverage.fired, sampled.coverage.tried) == (21, 5)
-    assert "15 more were not tried" in str(sampled)
+    assert (sampled.coverage.fired, sampled.coverage.tried) == (21, 2)
+    assert "18 more were not tried" in str(sampled)
     assert verify(file, target="python", exhaustive=True).coverage.tried == 20
