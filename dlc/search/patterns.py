@@ -14,12 +14,7 @@ import numpy as np
 from dlc.kernels import kernel
 from dlc.rules.conditions import MAX_TIMES, MAX_WORD_LENGTH
 from dlc.rules.ir import Pattern
-from dlc.scoring.word_counts import (
-    WordCounts,
-    count_matches,
-    once_per_column,
-    word_counts,
-)
+from dlc.scoring.word_counts import count_matches, once_per_column, word_counts
 from dlc.tables.table import Column
 
 # A prefix needs this many letters, or fewer where a letter says more, as in Korean.

@@ -23,8 +23,8 @@ MIN_PATTERNS, PATTERNS, MAX_PATTERNS = 30, 500, 1000
 PATTERNS_PER_CLASS = 20
 MAX_CELLS = 30_000_000  # rows times patterns
 # The best pattern's markup, in texts that match up to SHORT_TEXT patterns each.
-MARKUP, SHORT_TEXT = 0.16, 16
-LENGTH_MARKUP = 0.085  # added each time that texts get longer by a factor of e
+MARKUP, SHORT_TEXT = 0.13, 16
+LENGTH_MARKUP = 0.1  # added each time that texts get longer by a factor of e
 SLOPE = 1.5  # times the best's markup, each time that a share falls by a factor of e
 # To count as best, a pattern must explain this share of its class, or this many nats.
 TELLING_SHARE, TELLING_NATS = 0.2, 50
