@@ -26,13 +26,6 @@ SAMPLE_BYTES = sampling.BUDGET // 2  # Spark and Python each hold a copy
 _MAX_STRATA = 4 * labels.MAX_LABELS
 
 
-def is_spark_frame(data: Any) -> bool:
-    return any(
-        kind.__name__ == "DataFrame" and kind.__module__.startswith("pyspark.sql")
-        for kind in type(data).__mro__
-    )
-
-
 def sample_frame(frame: Any, roles: Roles, seed: int) -> tuple[Any, str | None]:
     """An Arrow table to learn from, and the name of its weight column if it has one."""
     from pyspark.sql import functions as f

@@ -1,7 +1,6 @@
 """Training from a Spark frame learns on a sample, and counts on every row."""
 
 import numpy as np
-import pyarrow as pa
 import pytest
 
 import dlc
@@ -18,10 +17,6 @@ def frame_of(engine, label):
     return engine.spark.range(ROWS, numPartitions=2).selectExpr(
         "id % 600 AS `x.y`", "1 + id % 2 AS w", f"{label} AS rule"
     )
-
-
-def test_other_tables_are_not_taken_for_spark_frames():
-    assert not any(map(spark.is_spark_frame, ["a.csv", {}, pa.table({"x": [1]})]))
 
 
 @on("spark")

@@ -123,7 +123,7 @@ class Statement:
     def _arms(
         self, target: Target, conditions: Conditions, results: Sequence[str]
     ) -> list[Arm]:
-        arms = []
+        arms: list[Arm] = []
         for (number, rule), result in zip(target.numbered(), results):
             terms = conditions.write(rule.clauses)
             joint = " AND " if sum(map(len, terms)) < WIDTH else "\n  AND "
