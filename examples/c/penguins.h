@@ -53,8 +53,10 @@ typedef char penguins_needs_64_bit_double_or_number_type_float[sizeof(0.1) == 8 
 
 static inline int penguins_is(const char *text, const char *value) {
     if (!text) return 0;
-    while (*text && *text == *value) text++, value++;
-    return *text == *value;
+    for (; *text == *value; text++, value++) {
+        if (!*text) return 1;
+    }
+    return 0;
 }
 
 /* The number of the first rule that matches, from 1. */

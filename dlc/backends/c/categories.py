@@ -68,13 +68,13 @@ def _hashed(unit: Unit, input: Input) -> Lookup:
     if longest <= 1:
         by_byte = {ord(value or "\0"): code for value, code in code_of.items()}
         tables["codes"] = [by_byte.get(byte, OTHER) for byte in range(256)]
-        method, cost = "byte", 0.8
+        method, cost = "byte", 0.95
     elif hashing and hashing.key_bytes > longest:
         tables |= {"slots": hashing.slots, "keys": list(map(_start(_KEY_BYTES), texts))}
         method, cost = "key", 1 + 0.5 * longest
     elif hashing:
         tables["slots"] = hashing.slots
-        method, cost = "hash", 3.5 if hashing.key_bytes else 6.0
+        method, cost = "hash", 4.2 if hashing.key_bytes else 6.5
     else:
         method, cost = "search", 8.0 * len(texts).bit_length()
     definitions = [integer_table(name, table) for name, table in tables.items()]

@@ -123,7 +123,9 @@ class Speller:
     def _guard(self, input: Input) -> str:
         unit, field = self.unit, self.unit.field(input.name)
         if input.kind == "number":
-            terms = [f"!x->missing.{field}"]
+            # Without volatile, gcc -Os copies whole rules to avoid testing a flag twice.
+            small = unit.options.optimize == "size"
+            terms = [f"!{'*(const volatile uint8_t *)&' * small}x->missing.{field}"]
             if not unit.number.integral:
                 terms = [f"{unit.helper('is_number')}(&x->{field})"]
             terms += [self._compare(input, "!=", key) for key in self.gap_keys(input)]

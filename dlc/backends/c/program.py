@@ -183,7 +183,7 @@ def _chain_bytes(unit: Unit) -> int:
     total = 4 * sum(len(target.rules) for target in unit.file.targets)
     for test in unit.file.tests():
         if unit.file.input_named[test.input].kind == "number":
-            total += 12 if unit.number.integral else 1000  # software floating point
+            total += 17 if unit.number.integral else 1000  # software floating point
         else:
             total += 2 + 3 * (
                 len(test.values) + test.negated if isinstance(test, Member) else 1

@@ -57,8 +57,10 @@ static const uint16_t penguins_probabilities[][PENGUINS_LABEL_COUNT] = {
 
 static inline int penguins_is(const char *text, const char *value) {
     if (!text) return 0;
-    while (*text && *text == *value) text++, value++;
-    return *text == *value;
+    for (; *text == *value; text++, value++) {
+        if (!*text) return 1;
+    }
+    return 0;
 }
 
 static inline int penguins_known_sex(const penguins_input *x) {
@@ -72,14 +74,15 @@ static inline void penguins_encode(const penguins_input *x, penguins_codes *code
 
 /* As penguins_rule, with the categories taken from `codes`. */
 static inline int penguins_rule_coded(const penguins_input *x, const penguins_codes *codes) {
-    if (!x->missing.flipper_length_mm &&
+    if (!*(const volatile uint8_t *)&x->missing.flipper_length_mm &&
         x->flipper_length_mm > 200 &&
-        !x->missing.bill_depth_mm &&
+        !*(const volatile uint8_t *)&x->missing.bill_depth_mm &&
         x->bill_depth_mm <= 176) {
         return 1;
-    } else if (!x->missing.bill_length_mm && x->bill_length_mm > 460) {
+    } else if (!*(const volatile uint8_t *)&x->missing.bill_length_mm &&
+               x->bill_length_mm > 460) {
         return 2;
-    } else if (!x->missing.bill_length_mm &&
+    } else if (!*(const volatile uint8_t *)&x->missing.bill_length_mm &&
                x->bill_length_mm > 422 &&
                codes->sex == PENGUINS_SEX_FEMALE) {
         return 3;
@@ -95,14 +98,15 @@ static inline int penguins_predict_coded(const penguins_input *x, const penguins
 
 /* The number of the first rule that matches, from 1. */
 static inline int penguins_rule(const penguins_input *x) {
-    if (!x->missing.flipper_length_mm &&
+    if (!*(const volatile uint8_t *)&x->missing.flipper_length_mm &&
         x->flipper_length_mm > 200 &&
-        !x->missing.bill_depth_mm &&
+        !*(const volatile uint8_t *)&x->missing.bill_depth_mm &&
         x->bill_depth_mm <= 176) {
         return 1;
-    } else if (!x->missing.bill_length_mm && x->bill_length_mm > 460) {
+    } else if (!*(const volatile uint8_t *)&x->missing.bill_length_mm &&
+               x->bill_length_mm > 460) {
         return 2;
-    } else if (!x->missing.bill_length_mm &&
+    } else if (!*(const volatile uint8_t *)&x->missing.bill_length_mm &&
                x->bill_length_mm > 422 &&
                penguins_is(x->sex, "female")) {
         return 3;
