@@ -1,6 +1,7 @@
 """From a dataset in memory to a finished rule file: learn, count, label."""
 
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 
@@ -26,7 +27,8 @@ class Recipe:
     keep: RuleFile | None = None
 
     def __post_init__(self) -> None:
-        if self.min_confidence is not None and not 0 <= self.min_confidence <= 1:
+        least = 0 if self.min_confidence is None else self.min_confidence
+        if not isinstance(least, Real) or not 0 <= float(least) <= 1:
             raise DlcError(
                 "--min-confidence is a probability; give 0 to 1, such as 0.9"
             )

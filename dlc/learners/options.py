@@ -29,3 +29,4 @@ class LearnOptions:
                     f"--{field.name.replace('_', '-')} is {value!r}; "
                     f"give a whole number of {least} or more"
                 )
+            object.__setattr__(self, field.name, int(value))

@@ -62,7 +62,7 @@ def _search(
 
 def _limits(options: LearnOptions) -> Limits:
     given = (options.max_rules, options.max_conditions, options.max_rule_length)
-    return Limits(*(UNLIMITED if n is None else min(int(n), 10**9) for n in given))
+    return Limits(*(UNLIMITED if n is None else min(n, 10**9) for n in given))
 
 
 def _validated_thrift(problem: Problem, options: LearnOptions) -> float:

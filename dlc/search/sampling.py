@@ -36,7 +36,7 @@ def shuffled_sample(problem: Problem, seed: int) -> Problem:
 
 def _hashed_order(problem: Problem, seed: int) -> np.ndarray:
     """A shuffle by a hash of each row, so that the order they came in has no effect."""
-    keys = problem.codes.astype(np.uint64) + np.uint64(int(seed) % 2**32 << 32)
+    keys = problem.codes.astype(np.uint64) + np.uint64(seed % 2**32 << 32)
     for column in problem.columns():
         values = column.values
         if column.levels:

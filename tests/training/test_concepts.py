@@ -109,3 +109,13 @@ def test_labels_come_back_with_their_type(labels):
 def test_one_class_gives_only_an_else():
     model = dlc.train({"x": [0.5, 1.5, 0.2], "y": ["a"] * 3})
     assert str(model).endswith('else "a" [3]\n')
+
+
+def test_a_gradual_risk_of_a_rare_class_is_ranked():
+    def sample(seed):
+        random = np.random.default_rng(seed)
+        x = random.normal(size=(6, 20_000))
+        y = random.random(20_000) < 1 / (1 + np.exp(6.2 - 1.5 * x[0] - x[1]))
+        return {**dict(zip("abcdef", x)), "y": y}
+
+    assert dlc.train(sample(0)).evaluate(sample(1)).auc > 0.78

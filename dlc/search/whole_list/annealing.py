@@ -117,7 +117,7 @@ def _add(
     if uniform(scratch.random) < _HIGHER_UP:
         position = int(uniform(scratch.random) * (position + 1))
     # Hope for a rule that is purer in this row's class, by a random share.
-    share, hoped = uniform(scratch.random) ** 0.3, scratch.tally[0]
+    share, hoped = uniform(scratch.random) ** terms.modesty, scratch.tally[0]
     total = 0.0
     for k in range(len(hoped)):
         hoped[k] = draft.counts[slot, k] * (1 - share)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 from dlc.search.problem import Problem
 
-SHARPNESS = 0.5
 _LUCK = 1.25
 _NAMING = 1.28
 _NOISY = 0.5  # errors for each condition
@@ -24,10 +23,16 @@ class Objective:
     baseline: float  # the errors of a list with only an else
     thrift: float = 1.0  # multiplies every price
     limited: bool = False  # a limit on size binds, and guards against luck by itself
+    ranking: bool = False  # labels hardly change, so probabilities are what counts
+
+    @property
+    def sharpness(self) -> float:
+        """The weight of log loss beside errors."""
+        return 4.0 if self.ranking else 0.5
 
     @property
     def naming(self) -> float:
-        return SHARPNESS * _NAMING * math.log(1 + self.literals / 16)
+        return self.sharpness * _NAMING * math.log(1 + self.literals / 16)
 
     def luck(self, errors: float, conditions: int) -> float:
         # With many classes, stray errors seldom agree on one.
@@ -40,8 +45,9 @@ class Objective:
 
     def price(self, errors: float, conditions: int) -> float:
         """What one more condition must earn, in a list with these figures."""
-        luck = 0.0 if self.limited else self.luck(errors, conditions)
-        return self._charged(self.naming + luck)
+        if self.limited or self.ranking:
+            return self.clean_price
+        return self._charged(self.naming + self.luck(errors, conditions))
 
     @property
     def clean_price(self) -> float:
@@ -49,7 +55,11 @@ class Objective:
 
     def _charged(self, price: float) -> float:
         # A handful of rows is a worked example, which should be fitted.
-        return self.thrift * min(price, self.rows / 16)
+        return self.thrift * min(price, self.sharpness * self.rows / 8)
+
+    def leaves_rare_class(self, errors: float, weight: float) -> bool:
+        """Whether the other classes are rare, and most of their rows still wrong."""
+        return 0.7 * self.baseline < errors and self.baseline < 0.1 * weight
 
     def is_noisy(self, errors: float, conditions: int) -> bool:
         return errors > _NOISY * (conditions + 4)

@@ -13,7 +13,7 @@ from dlc.rules.ir import Clause, Rule
 from dlc.search.literals import Literals, tidy
 from dlc.search.problem import Problem
 from dlc.search.whole_list.annealing import anneal, totals
-from dlc.search.whole_list.objective import SHARPNESS, Objective, typical_weight
+from dlc.search.whole_list.objective import Objective, typical_weight
 from dlc.search.whole_list.settling import settle
 from dlc.search.whole_list.state import (
     Draft,
@@ -119,6 +119,13 @@ class Search:
         """Search with no limit on size, until the list is done or outgrows `limits`."""
         free, rows = Limits(length=limits.length), self.objective.rows
         best = self.converge(self.descend(self.empty(), free, 3.0, _ROUNDS), limits)
+        # Words have prices of their own, which suit rare topics already.
+        wordless = all(feature.pattern is None for feature in self.literals.features)
+        if wordless and self.objective.leaves_rare_class(
+            best.errors, self.data.weights.sum()
+        ):
+            self.objective = replace(self.objective, ranking=True)
+            best = self.descend(self.empty(), free, 2.0, _ROUNDS)
         if tries and rows < _SMALL_ROWS and self.is_noisy(best):
             if self.objective.literals < _FEW_LITERALS:
                 best = self.better(best, self.hopeful_start(free))
@@ -209,7 +216,7 @@ class Search:
         """Revise each rule once and, unless cold, try some new ones."""
         price = self.price(found) * markup
         terms = Terms(
-            SHARPNESS,
+            self.objective.sharpness,
             price,
             price * rule_markup,
             # One who limits a rule's length wants few tests, not tests in brackets.
@@ -218,6 +225,7 @@ class Search:
             min(limits.rules, self.capacity),
             limits.length,
             _SAMPLE,
+            3.0 if self.objective.ranking else 0.3,
         )
         heat *= _LIMITED_HEAT if self.objective.limited else 1
         additions = 4 + found.rules * 3 // 10 if heat else 0
@@ -241,4 +249,4 @@ class Search:
         return self.measured(make_draft(self.data, self.capacity))
 
     def measured(self, draft: Draft) -> Found:
-        return Found(draft, *totals(self.data, draft, SHARPNESS))
+        return Found(draft, *totals(self.data, draft, self.objective.sharpness))

@@ -81,6 +81,7 @@ class Terms(NamedTuple):
     max_rules: int
     max_length: int
     sample: int  # histograms look at about this many right rows, and as many wrong
+    modesty: float  # the higher, the less pure a new rule is hoped to be
 
 
 def make_data(problem: Problem, literals: Literals) -> Data:
