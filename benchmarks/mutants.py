@@ -34,7 +34,7 @@ _GUARDS = (
     (r"CAST\(([\w.`]+) AS NUMERIC\) = \1", "1"),
     (r", -999\.0(?=})", ""),
     (r"_NAN if cell is None", "0.0 if cell is None"),
-    (r"\w+_(given|known_\w+|is_number)\((x|x->\w+)\)(?= &&)", "1"),
+    (r"\w+_(given|known_\w+|is_number)\((x|&?x->\w+)\)(?= &&)", "1"),
     (r"[\w>-]+ != (-999\.0|\w+_CODE_MISSING)", "1"),
     (r"size > 0x7FF0000000000000", "0"),
 )

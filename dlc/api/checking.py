@@ -75,10 +75,11 @@ def check(
     data: Any = None,
     roles: Roles | None = None,
     reading: ReadOptions | None = None,
+    class_weight: Any = None,
 ) -> Review:
     found = [list(_by_logic(file, target)) for target in file.targets]
     if data is not None or reading and reading.db:
-        tallies = _tallies(file, data, roles, reading)
+        tallies = _tallies(file, data, roles, reading, class_weight)
         for target, findings, (in_place, alone) in zip(file.targets, found, tallies):
             dead = {f.rule for f in findings if f.related or f.kind == "contradictory"}
             findings += _by_data(target, in_place, alone, dead)
@@ -144,14 +145,20 @@ def _by_data(
 
 
 def _tallies(
-    file: RuleFile, data: Any, roles: Roles | None, reading: ReadOptions | None
+    file: RuleFile,
+    data: Any,
+    roles: Roles | None,
+    reading: ReadOptions | None,
+    class_weight: Any,
 ) -> list[tuple[list[list[float]], list[list[float]]]]:
     """For each target, each rule's label counts in its place, and as the first rule."""
     import numpy as np
 
+    from dlc.api.weighting import class_weights
     from dlc.scoring.counting import tally, widened
     from dlc.tables.batches import read_datasets
     from dlc.tables.source import open_source
+    from dlc.tables.table import Answers
 
     totals = [[np.zeros((len(t.rules), 0))] * 2 for t in file.targets]
     with open_source(data, reading) as source:
@@ -166,7 +173,15 @@ def _tallies(
                     widened(earlier, part.shape[1]) + part
                     for earlier, part in zip(total, (in_place, alone))
                 )
-    return [(in_place.tolist(), alone.tolist()) for in_place, alone in totals]
+    weighted = []
+    for target, (in_place, alone) in zip(file.targets, totals):
+        known = len(target.labels)
+        each = Answers(target.name, target.labels, np.arange(known))
+        weights = class_weights(class_weight, each, in_place[:, :known].sum(axis=0))
+        for counts in (in_place, alone):
+            counts[:, :known] *= weights
+        weighted.append((in_place.tolist(), alone.tolist()))
+    return weighted
 
 
 def _same_count(stored: float, counted: float) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from dlc.api.emitting import check_options, emit, emit_files
+from dlc.api.emitting import _prepared, check_options, emit, emit_files
 from dlc.api.keywords import split_options
 from dlc.backends.c.numbers import number_format
 from dlc.backends.options import DIALECTS, FORMS, EmitOptions, check_choice
@@ -26,7 +27,6 @@ from dlc.differential.verdicts import Verdict, Verification
 from dlc.errors import DlcError
 from dlc.files import PathLike
 from dlc.logic.numbers import Grid
-from dlc.passes import optimize
 from dlc.rules.ir import RuleFile
 from dlc.tables.options import ReadOptions
 
@@ -63,7 +63,7 @@ def verify(
         database = stack.enter_context(connect(db)) if db else None
         result = Verification(Coverage(exhaustive))
         if code is None or text is None:
-            fastest = file if options.optimize == "readable" else optimize(file)
+            fastest = _prepared(file, options)
             trials = _emitted(file, fastest, names, options)
             rows = generated_rows(file, fastest, options, result.coverage)
         else:
@@ -147,7 +147,8 @@ def _deployed(
         )
     strays = deployed.stray_lines(code, _fresh(file, engine.target, options, path))
     # The file may be in any form, so the rows serve the optimised list too.
-    rows = generated_rows(file, optimize(file), options, result.coverage)
+    fastest = _prepared(file, replace(options, optimize="speed"))
+    rows = generated_rows(file, fastest, options, result.coverage)
     if strays:
         if engine.target == "c":  # elsewhere, reading an absent input is an error
             file = deployed.using_every_input(file)
@@ -169,9 +170,9 @@ def _fresh(
         shape = replace(options, optimize=form)
         yield emit(file, target, shape)
         if target == "c":
-            yield "\n".join(
-                emit_files(file, target, shape, path.with_suffix(".c")).values()
-            )
+            with TemporaryDirectory() as empty:  # where no header is in the way
+                pair = emit_files(file, target, shape, Path(empty, f"{path.stem}.c"))
+            yield "\n".join(pair.values())
 
 
 def generated_rows(

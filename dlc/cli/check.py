@@ -7,6 +7,7 @@ import typer
 from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
 from dlc.cli.eval import LabelColumn, WeightColumn
 from dlc.cli.reading import with_read_options
+from dlc.cli.weighting import ClassWeights, parse_class_weight
 from dlc.errors import DlcError
 from dlc.rules.parser import read_file
 from dlc.tables.options import ReadOptions, Roles
@@ -34,6 +35,7 @@ def command(
     output: OutputPath = None,
     label: LabelColumn = None,
     weight: WeightColumn = None,
+    class_weight: ClassWeights = None,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -46,6 +48,7 @@ def command(
 
     data = one_table(table_path, data)
     output = output_file(output, model, data, reading.database_file)
-    review = check(read_file(model), data, Roles(label=label, weight=weight), reading)
+    roles, weights = Roles(label=label, weight=weight), parse_class_weight(class_weight)
+    review = check(read_file(model), data, roles, reading, weights)
     write_result(review.format("<stdin>" if model == "-" else model), output)
     raise typer.Exit(0 if review.ok else 1)

@@ -94,3 +94,10 @@ def test_the_command_gives_lines_and_fails_only_on_problems(cli, tmp_path):
         "bad.rules:8: problem: rule 4 can never fire: no row passes x > 2 and x < 1"
         in shown
     )
+
+
+def test_counts_made_with_class_weights_are_not_stale_given_the_same_weights():
+    file = parse(HEAD + 'if x > 5 then "a" [2, 0]\nelse "b" [0, 3]')
+    data = {"x": [6, 7, 2], "y": list("aab")}
+    assert not check(file, data).ok
+    assert check(file, data, class_weight={"b": 3}).ok
