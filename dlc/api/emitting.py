@@ -13,7 +13,7 @@ MOST_OPTIMIZED = 1000  # rules; the passes take time as the square of a list's l
 def emit(file: RuleFile, target: str, options: EmitOptions) -> str:
     """The code for one target. Options that belong to another target are ignored."""
     check_choice("--target", target, list(TARGETS))
-    return TARGETS[target](_prepared(file, options), options)
+    return TARGETS[target](prepared(file, options), options)
 
 
 def emit_files(
@@ -30,7 +30,7 @@ def emit_files(
             f"{header}: {path.name} comes with this header, but one that dlc did not "
             "write is there; move it, or choose another output"
         )
-    texts = emit_pair(_prepared(file, options), options, header.name)
+    texts = emit_pair(prepared(file, options), options, header.name)
     return dict(zip((header, path), texts))
 
 
@@ -46,7 +46,7 @@ def check_options(target: str, options: EmitOptions) -> None:
                 )
 
 
-def _prepared(file: RuleFile, options: EmitOptions) -> RuleFile:
+def prepared(file: RuleFile, options: EmitOptions) -> RuleFile:
     longest = max(len(target.rules) for target in file.targets)
     if options.optimize == "readable" or longest > MOST_OPTIMIZED:
         return file

@@ -111,11 +111,14 @@ class Model:
         reading = ReadOptions(**{name: options.pop(name) for name in names})
         return verify(self.file, data, reading=reading, **options)
 
-    def check(self, data: Any = None, **options: Any) -> "Review":
+    def check(
+        self, data: Any = None, *, class_weight: "ClassWeight" = None, **options: Any
+    ) -> "Review":
         """Rules that never fire, and the other findings of `dlc check`."""
         from dlc.api.checking import check
 
-        return check(self.file, data, *_labelled(options))
+        roles, reading = _labelled(options)
+        return check(self.file, data, roles, reading, class_weight)
 
     def diff(
         self,

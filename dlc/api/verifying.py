@@ -9,7 +9,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from dlc.api.emitting import _prepared, check_options, emit, emit_files
+from dlc.api.emitting import check_options, emit, emit_files, prepared
 from dlc.api.keywords import split_options
 from dlc.backends.c.numbers import number_format
 from dlc.backends.options import DIALECTS, FORMS, EmitOptions, check_choice
@@ -63,7 +63,7 @@ def verify(
         database = stack.enter_context(connect(db)) if db else None
         result = Verification(Coverage(exhaustive))
         if code is None or text is None:
-            fastest = _prepared(file, options)
+            fastest = prepared(file, options)
             trials = _emitted(file, fastest, names, options)
             rows = generated_rows(file, fastest, options, result.coverage)
         else:
@@ -147,7 +147,7 @@ def _deployed(
         )
     strays = deployed.stray_lines(code, _fresh(file, engine.target, options, path))
     # The file may be in any form, so the rows serve the optimised list too.
-    fastest = _prepared(file, replace(options, optimize="speed"))
+    fastest = prepared(file, replace(options, optimize="speed"))
     rows = generated_rows(file, fastest, options, result.coverage)
     if strays:
         if engine.target == "c":  # elsewhere, reading an absent input is an error

@@ -103,6 +103,7 @@ def read_training(
     groups = (
         labels.read_groups(Field(source, batch, plan.group)) if plan.group else None
     )
+    rows_read = f"{batch.rows:,} row{'s' * (batch.rows != 1)}"
     sample = f", a sample of {total:,}" if sampled else ""
     target = (
         f"{len(answers)} topics"
@@ -112,9 +113,7 @@ def read_training(
             8,
         )
     )
-    progress.note(
-        f'{source.name}: {batch.rows:,} rows{sample}; label "{plan.label}": {target}'
-    )
+    progress.note(f'{source.name}: {rows_read}{sample}; label "{plan.label}": {target}')
     table = Table(_read_inputs(source, batch, plan, answers), batch.rows)
     return Training(Dataset(table, answers, roles.multi_label, weights, groups), total)
 
