@@ -7,10 +7,10 @@ missing. A key that the rules use must be present.
 """
 
 # The rules use:
-#   bill_length_mm: number missing "NA"
-#   bill_depth_mm: number missing "NA"
-#   flipper_length_mm: number missing "NA"
-#   sex: category missing "NA"
+#   input bill_length_mm: number missing "NA"
+#   input bill_depth_mm: number missing "NA"
+#   input flipper_length_mm: number missing "NA"
+#   input sex: category missing "NA"
 
 LABELS = ("Adelie", "Chinstrap", "Gentoo")
 _LABEL_OF_RULE = {1: "Gentoo", 2: "Chinstrap", 3: "Chinstrap", 4: "Adelie"}

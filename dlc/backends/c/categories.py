@@ -68,7 +68,7 @@ def _hashed(unit: Unit, input: Input) -> Lookup:
     if longest <= 1:
         by_byte = {ord(value or "\0"): code for value, code in code_of.items()}
         tables["codes"] = [by_byte.get(byte, OTHER) for byte in range(256)]
-        method, cost = "byte", 0.95
+        method, cost = "byte", 0.8
     elif hashing and hashing.key_bytes > longest:
         tables |= {"slots": hashing.slots, "keys": list(map(_start(_KEY_BYTES), texts))}
         method, cost = "key", 1 + 0.5 * longest

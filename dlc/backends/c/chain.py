@@ -54,7 +54,7 @@ def _statements(unit: Unit, speller: Speller, target: Target, arguments: str) ->
 
 def unused(arguments: str, expressions: str) -> list[str]:
     """Statements that keep the compiler quiet about parameters that nothing reads."""
-    expressions = re.sub(r'"(?:[^"\\]|\\.)*"', "", expressions)
+    expressions = re.sub(r'"[^"\\]*(?:\\.[^"\\]*)*"', "", expressions)
     return [
         f"{INDENT}(void){name};"
         for name in arguments.split(", ")
@@ -72,9 +72,12 @@ def _head(opening: str, terms: list[str]) -> str:
     margin = " " * len(opening)
     lines = []
     for index, piece in enumerate(pieces):
+        start = margin if index else opening
+        if len(start + piece) <= LINE:
+            lines.append(start + piece)
+            continue
         # Break only at an operator: a string in a literal is skipped whole.
         parts = re.findall(r'(?:"(?:[^"\\]|\\.)*"|[^"|])+(?:\|\|)?', piece)
-        start = margin if index else opening
         lines.append(wrapped(start, [part.strip() for part in parts], f"{margin} "))
     return "\n".join(lines)
 

@@ -34,7 +34,9 @@ class Speller:
     def clauses(self, clauses: Sequence[Clause]) -> list[str]:
         """The expressions that must all hold, each safe to join with &&."""
         terms: list[str] = []
-        self._note_overlap([test for clause in clauses for test in clause])
+        tests = [test for clause in clauses for test in clause]
+        if len({test.input for test in tests}) < len(tests):
+            self._note_overlap(tests)
         for clause in clauses:
             options = [self.test(test) for test in clause]
             if len(options) == 1:
@@ -57,11 +59,11 @@ class Speller:
         self.unit.overlaps |= len(set(integers)) < len(integers)
 
     def test(self, test: Test) -> list[str]:
-        if test not in self.spelled:
-            self.spelled[test] = self._spell(
-                test, self.unit.file.input_named[test.input]
-            )
-        return self.spelled[test]
+        terms = self.spelled.get(test)
+        if terms is None:
+            input = self.unit.file.input_named[test.input]
+            terms = self.spelled[test] = self._spell(test, input)
+        return terms
 
     def _spell(self, test: Test, input: Input) -> list[str]:
         unit, field = self.unit, self.unit.field(input.name)

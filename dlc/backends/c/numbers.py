@@ -37,7 +37,7 @@ class NumberFormat:
     type: str
     scale: float = 1
 
-    @property
+    @cached_property
     def integral(self) -> bool:
         return self.type.startswith("int")
 
@@ -61,6 +61,10 @@ class NumberFormat:
     def _codes(self) -> tuple[str, str]:
         return ("<f", "<I") if self.type == "float" else ("<d", "<Q")
 
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        return self.value(self.lowest), self.value(self.highest)
+
     def value(self, key: int) -> float:
         """What the interpreter sees. Just past a float's finite keys lie the infinities."""
         if self.integral:
@@ -70,7 +74,7 @@ class NumberFormat:
 
     def key(self, value: float) -> int:
         """The key of the nearest finite value."""
-        value = min(max(value, self.value(self.lowest)), self.value(self.highest))
+        value = min(max(value, self._range[0]), self._range[1])
         if self.integral:
             return min(max(round(value * self.scale), self.lowest), self.highest)
         number, bits = self._codes

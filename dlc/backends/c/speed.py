@@ -39,7 +39,7 @@ def plan(unit: Unit, speller: Speller, lookups: Mapping[str, Lookup]) -> Plan:
     bits = layout(unit)
     one, block = _mask_costs(unit, bits) if bits else (float("inf"),) * 2
     encoding = sum(lookup.cost for lookup in lookups.values())
-    on_codes, on_strings = _chain_cost(unit, _TEST), _chain_cost(unit, 2 * _TEST)
+    on_codes, on_strings = _chain_cost(unit, _TEST), _chain_cost(unit, 3 * _TEST)
 
     finds = one < on_codes
     vectors = any(unit.regions.cuts.values())

@@ -41,10 +41,7 @@ def emit(file: RuleFile, options: EmitOptions) -> str:
             *notes(file.comments),
             *(n for t in file.targets for n in notes(t.comments)),
         ],
-        inputs=[
-            printable(format_input(input).removeprefix("input "))
-            for input in file.used_inputs
-        ],
+        inputs=[printable(format_input(input)) for input in file.used_inputs],
         multilabel=file.multilabel,
         reading=reading,
         constants=speller.definitions(),
