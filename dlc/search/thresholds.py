@@ -24,7 +24,8 @@ def _short_decimal(below: float, above: float) -> float:
     low = max(above - max(abs(above), 2), -largest) if math.isinf(below) else below
     high = min(below + max(abs(below), 2), largest) if math.isinf(above) else above
     middle, leeway = low / 2 + high / 2, high / 4 - low / 4
-    for candidate in (0.0, *(float(f"{middle:.{digits}e}") for digits in range(17))):
+    for digits in range(18):
+        candidate = float(f"{middle:.{digits}g}") if digits else 0.0
         if low < candidate < high and abs(candidate - middle) <= leeway:
             return candidate
     return low
