@@ -20,6 +20,7 @@ from benchmarks import shapes
 from benchmarks.contestants import timed
 from benchmarks.processes import DLC, measure
 
+PATIENCE = 40  # seconds, after which a command is stopped
 LONG = "10,000 rules"
 TABLES = {name: partial(shapes.loans, rows) for name, rows in shapes.USUAL.items()}
 SHAPES: dict[str, Callable[[], pd.DataFrame]] = {
@@ -65,12 +66,13 @@ def time_shape(shape: str) -> dict[str, str]:
     prepare(shape)
     cells = {}
     for command in (*COMMANDS[shape == LONG :], *ON_USUAL_TABLES * (shape in TABLES)):
-        cost = measure([*DLC, *shlex.split(command)], statuses=(0, 1, 2))
+        words = ["timeout", PATIENCE, *DLC, *shlex.split(command)]
+        cost = measure(words, statuses=(0, 1, 2, 124))
         name = " ".join(
             word for word in command.split() if "." not in word and word != "-o"
         )
-        refused = ", refused" * (cost.status == 2)
-        cells[f"`{name}`"] = f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB{refused}"
+        ending = {2: ", refused", 124: ", stopped"}.get(cost.status, "")
+        cells[f"`{name}`"] = f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB{ending}"
         print(shape, name, cells[f"`{name}`"], sep=": ", file=sys.stderr)
     frame, model = pd.read_csv("t.csv"), dlc.load("m.rules")
     calls: dict[str, Callable[[], object]] = {

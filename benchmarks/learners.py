@@ -115,17 +115,12 @@ def plot(summary: pd.DataFrame, path: str) -> None:
         point = (row["conditions"], row["accuracy"])
         if math.isnan(point[0]):
             axes.axhline(point[1], color="gray", linestyle=":")
-            axes.text(
-                0.99,
-                point[1],
-                name,
-                transform=axes.get_yaxis_transform(),
-                ha="right",
-                va="bottom",
-            )
+            place = (0.99 - 0.15 * len(axes.lines[1:]), point[1])
+            across = axes.get_yaxis_transform()
+            axes.text(*place, name, transform=across, ha="right", va="bottom")
         else:
             axes.scatter(*point, color="crimson" if name.startswith("dlc") else "gray")
-            axes.annotate(name, point, (6, -3), textcoords="offset points")
+            axes.annotate(name, point, (6, -10), textcoords="offset points")
     axes.set(
         xscale="log", xlabel="conditions (geometric mean)", ylabel="mean accuracy, %"
     )
