@@ -9,8 +9,7 @@ import re
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from dlc.backends.options import EmitOptions
@@ -86,6 +85,8 @@ def score_table(
 
 def can_hold(dialect: str, file: RuleFile, row: Row) -> bool:
     """Whether the engine can store the row as the interpreter reads it."""
+    if dialect in ("duckdb", "spark"):
+        return True
     finite_only = dialect == "mysql" or (
         dialect == "postgres" and _needs_text(file, row)
     )
@@ -101,17 +102,20 @@ def can_hold(dialect: str, file: RuleFile, row: Row) -> bool:
     return True
 
 
-@lru_cache(maxsize=4096)
+@cache
+def _empty_sqlite() -> sqlite3.Connection:
+    return sqlite3.connect(":memory:", check_same_thread=False)
+
+
+@lru_cache(maxsize=1 << 16)
 def _reads_alike(dialect: str, text: str) -> bool:
     if not is_plain_number(text):
         return True
     if dialect == "sqlite":  # older versions misread about 1 decimal in 20,000
-        with closing(sqlite3.connect(":memory:")) as connection:
-            read = connection.execute("SELECT CAST(? AS REAL)", [text]).fetchone()
+        read = _empty_sqlite().execute("SELECT CAST(? AS REAL)", [text]).fetchone()
         return read[0] == float(text)
     underflows = float(text) == 0 and re.match(r"[^eE]*[1-9]", text)
-    in_range = abs(float(text)) <= sys.float_info.max and not underflows
-    return in_range or dialect not in ("postgres", "mysql")
+    return abs(float(text)) <= sys.float_info.max and not underflows
 
 
 def _needs_text(file: RuleFile, row: Row) -> bool:

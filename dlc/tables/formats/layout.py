@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dlc.errors import DlcError
+from dlc.rules.values import is_plain_number
 from dlc.tables.gaps import is_usual_gap
 from dlc.tables.notation import read_number
 from dlc.tables.origin import numbered_names
@@ -43,7 +44,7 @@ def is_remark(row: Row) -> bool:
 
 
 def _is_number(text: str) -> bool:
-    return read_number(text) is not None
+    return bool(is_plain_number(text) or read_number(text))
 
 
 def _number_columns(rows: Sequence[Row], width: int) -> list[int]:
