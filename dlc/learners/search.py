@@ -93,12 +93,12 @@ def _validated_thrift(problem: Problem, options: LearnOptions) -> float:
 def _brier_loss(rules: tuple[Rule, ...], seen: Problem, unseen: Problem) -> float:
     labels = tuple(range(seen.classes))
     file = RuleFile(seen.table.inputs, (Target("", labels, rules),))
-    fitted, met = (
-        tally(file, Dataset(p.table, (Answers("", labels, p.codes),), None, p.weights))[
-            0
-        ]
-        for p in (seen, unseen)
-    )
+
+    def counts(problem: Problem) -> np.ndarray:
+        answers = (Answers("", labels, problem.codes),)
+        return tally(file, Dataset(problem.table, answers, None, problem.weights))[0]
+
+    fitted, met = counts(seen), counts(unseen)
     chances = (fitted + 1) / (fitted + 1).sum(axis=1, keepdims=True)
     return float((met * ((chances**2).sum(axis=1, keepdims=True) - 2 * chances)).sum())
 

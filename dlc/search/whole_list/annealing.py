@@ -42,7 +42,8 @@ def anneal(
 ) -> None:
     """Revise each rule, and try some additions in between.
 
-    A move that costs `heat` is taken about a third of the time. An addition that pays is not counted, so a list that is too short grows quickly.
+    A move that costs `heat` is taken about a third of the time. An addition that pays
+    is not counted, so a list that is too short grows quickly.
     """
     for position in range(draft.length[0] + 1):
         scratch.touched[draft.order[position]] = True
