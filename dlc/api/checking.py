@@ -158,7 +158,6 @@ def _tallies(
     from dlc.scoring.counting import tally, widened
     from dlc.tables.batches import read_datasets
     from dlc.tables.source import open_source
-    from dlc.tables.table import Answers
 
     totals = [[np.zeros((len(t.rules), 0))] * 2 for t in file.targets]
     with open_source(data, reading) as source:
@@ -176,8 +175,9 @@ def _tallies(
     weighted = []
     for target, (in_place, alone) in zip(file.targets, totals):
         known = len(target.labels)
-        each = Answers(target.name, target.labels, np.arange(known))
-        weights = class_weights(class_weight, each, in_place[:, :known].sum(axis=0))
+        weights = class_weights(
+            class_weight, target.labels, in_place[:, :known].sum(axis=0)
+        )
         for counts in (in_place, alone):
             counts[:, :known] *= weights
         weighted.append((in_place.tolist(), alone.tolist()))

@@ -77,7 +77,7 @@ def _problem(dataset: Dataset, answers: Answers, class_weight: ClassWeight) -> P
         np.ones(dataset.table.rows) if dataset.weights is None else dataset.weights
     )
     if class_weight is not None:
-        by_class = class_weights(class_weight, answers, dataset.weights)
+        by_class = _class_weights(dataset, answers, class_weight)
         weights = weights * by_class[answers.codes]
     if (mean := weights.mean()) not in (0, 1):
         weights = weights / mean
@@ -85,13 +85,19 @@ def _problem(dataset: Dataset, answers: Answers, class_weight: ClassWeight) -> P
     return Problem(dataset.table, answers.codes, classes, weights, dataset.groups)
 
 
+def _class_weights(
+    dataset: Dataset, answers: Answers, asked: ClassWeight
+) -> np.ndarray:
+    totals = np.bincount(answers.codes, dataset.weights, len(answers.labels))
+    return class_weights(asked, answers.labels, totals)
+
+
 def finish(
     file: RuleFile, tallies: Tallies, dataset: Dataset, recipe: Recipe
 ) -> RuleFile:
     """Store the counts, and let each learned rule give its likeliest label or abstain."""
     weighted = [
-        counts[:, : len(a.labels)]
-        * class_weights(recipe.class_weight, a, dataset.weights)
+        counts[:, : len(a.labels)] * _class_weights(dataset, a, recipe.class_weight)
         for counts, a in zip(tallies, dataset.answers)
     ]
     counted = with_counts(file, weighted)

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from dlc.api.evaluating import Tallied
 from dlc.api.weighting import ClassWeight, class_weights
 from dlc.errors import DlcError
@@ -12,7 +10,6 @@ from dlc.report.wording import amount
 from dlc.rules.ir import RuleFile, Target
 from dlc.rules.printer import format_label, format_name
 from dlc.scoring.counting import with_counts
-from dlc.tables.table import Answers
 
 _MAX_WARNINGS = 10
 
@@ -21,7 +18,7 @@ def refit(tallied: Tallied, relabel: bool, class_weight: ClassWeight) -> RuleFil
     """The file with new counts; with `relabel`, each rule gives its likeliest label."""
     file = _with_all_labels(tallied)
     weighted = [
-        counts * class_weights(class_weight, _one_of_each(target), counts.sum(axis=0))
+        counts * class_weights(class_weight, target.labels, counts.sum(axis=0))
         for target, counts in zip(file.targets, tallied.tallies)
     ]
     file = with_counts(file, weighted, relabel)
@@ -35,10 +32,6 @@ def refit(tallied: Tallied, relabel: bool, class_weight: ClassWeight) -> RuleFil
     if len(doubts) > _MAX_WARNINGS:
         warn(f"and likewise {len(doubts) - _MAX_WARNINGS:,} more rules")
     return file
-
-
-def _one_of_each(target: Target) -> Answers:
-    return Answers(target.name, target.labels, np.arange(len(target.labels)))
 
 
 def _with_all_labels(tallied: Tallied) -> RuleFile:

@@ -1,29 +1,27 @@
 """Class weights: how many rows a row of each label counts for."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from dlc.errors import DlcError, suggestion
 from dlc.rules.ir import Label
 from dlc.rules.values import as_text
-from dlc.tables.table import Answers
 
 ClassWeight = str | Mapping[Label, float] | None
 
 
 def class_weights(
-    asked: ClassWeight, answers: Answers, row_weights: np.ndarray | None
+    asked: ClassWeight, labels: Sequence[Label], totals: np.ndarray
 ) -> np.ndarray:
-    """One weight for each of the labels."""
-    weights = np.ones(len(answers.labels))
+    """One weight for each label. `totals` is the rows of each, or their weight."""
+    weights = np.ones(len(labels))
     if asked == "balanced":
-        totals = np.bincount(answers.codes, row_weights, len(weights))
         present = totals > 0
         weights[present] = totals.sum() / present.sum() / totals[present]
     elif isinstance(asked, Mapping):
-        names = {as_text(label): index for index, label in enumerate(answers.labels)}
+        names = {as_text(label): index for index, label in enumerate(labels)}
         for label, weight in asked.items():
             name = as_text(label)
             if name not in names:
