@@ -1,10 +1,11 @@
 """The arguments that most commands take, and where their results go."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from dlc.errors import DlcError
 from dlc.files import check_output, write_text
 
 ModelPath = Annotated[
@@ -24,6 +25,14 @@ def output_file(output: str | None, *inputs: str | None) -> str | None:
         return None
     check_output(output, inputs)
     return output
+
+
+def parse_pairs(flag: str, form: str, given: list[str] | None) -> dict[str, Any]:
+    """The values of a repeated `NAME=VALUE` option. A name may itself hold `=`."""
+    for pair in given or ():
+        if "=" not in pair:
+            raise DlcError(f'{flag} takes {form}, not "{pair}"')
+    return dict(pair.rsplit("=", 1) for pair in given or ())
 
 
 def write_result(text: str, output: str | None) -> None:

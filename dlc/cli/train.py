@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dlc import progress
-from dlc.cli.common import OutputPath, output_file, write_result
+from dlc.cli.common import OutputPath, output_file, parse_pairs, write_result
 from dlc.cli.reading import DataPath, with_read_options
 from dlc.cli.weighting import ClassWeights, parse_class_weight
 from dlc.errors import DlcError
@@ -114,7 +114,7 @@ def command(
     )
     roles = Roles(
         label=label,
-        types=_parse_types(types or []),
+        types=parse_pairs("--type", "COLUMN=TYPE", types),
         ignore=tuple(ignore or ()),
         use=tuple(use or ()),
         multi_label=multi_label,
@@ -140,13 +140,6 @@ def command(
     write_result(format_file(trained.file), output)
     # Standard output carries one thing: the rule file or, if that is saved, the summary.
     print(f"\n{summary}", end="", file=sys.stdout if output else sys.stderr)
-
-
-def _parse_types(pairs: list[str]) -> dict[str, Any]:
-    for pair in pairs:
-        if "=" not in pair:
-            raise DlcError(f'--type takes COLUMN=TYPE, not "{pair}"')
-    return dict(pair.rsplit("=", 1) for pair in pairs)
 
 
 def _estimate(trained: "Trained", recipe: "Recipe") -> str:

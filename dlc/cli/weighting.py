@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from dlc.errors import DlcError
+from dlc.cli.common import parse_pairs
 
 ClassWeights = Annotated[
     list[str] | None,
@@ -16,7 +16,4 @@ def parse_class_weight(given: list[str] | None) -> Any:
     """The library's `class_weight`: None, "balanced", or a weight for some labels."""
     if not given or given == ["balanced"]:
         return "balanced" if given else None
-    for pair in given:
-        if "=" not in pair:
-            raise DlcError(f'--class-weight takes balanced or LABEL=W, not "{pair}"')
-    return dict(pair.rsplit("=", 1) for pair in given)
+    return parse_pairs("--class-weight", "balanced or LABEL=W", given)
