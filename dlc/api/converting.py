@@ -5,7 +5,7 @@ from typing import Any
 
 from dlc.conversions.halfspace import decides_alike, format_halfspace, weights_of
 from dlc.conversions.paths import by_label, format_tree, path_rules
-from dlc.conversions.tree import build_tree, space_of
+from dlc.conversions.tree import build_tree, regions_of
 from dlc.errors import DlcError, suggestion
 from dlc.logic.equivalence import equivalent, label
 from dlc.report.wording import counted, percent
@@ -41,9 +41,9 @@ def convert(
         if data is not None:
             raise DlcError("a halfspace has no cases to count rows in; drop --data")
         return _halfspace(file)
-    spaces = [space_of(target, file.input_named) for target in file.targets]
-    roots = list(map(build_tree, file.targets, spaces))
-    targets = map(path_rules, file.targets, roots, spaces)
+    regions = [regions_of(target, file.input_named) for target in file.targets]
+    roots = list(map(build_tree, file.targets, regions))
+    targets = map(path_rules, file.targets, roots, regions)
     cases = replace(
         file, targets=tuple(map(by_label, targets) if to == "dnf" else targets)
     )

@@ -18,7 +18,7 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from dlc.backends.regions import Regions, Variable, variable_of
+from dlc.logic.regions import Regions, Variable, variable_of
 from dlc.rules.ir import Clause, Target, Test
 
 GROWTH = 12  # the tree holds at most this many times the list's tests

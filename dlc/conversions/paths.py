@@ -5,17 +5,18 @@ from dataclasses import replace
 
 from dlc.conversions.tree import Leaf, Node, Question, paths
 from dlc.errors import DlcError
-from dlc.importers.regions import Space
+from dlc.logic.merging import box_clauses
+from dlc.logic.regions import Regions
 from dlc.rules.ir import Comments, Rule, Target
 from dlc.rules.parser import MAX_CONDITIONS
 from dlc.rules.printer import format_clause, format_label, format_name
 
 
-def path_rules(target: Target, root: Node, space: Space) -> Target:
+def path_rules(target: Target, root: Node, regions: Regions) -> Target:
     """A rule for each leaf, in the tree's order. Every row matches exactly one."""
     rules, conditions = [], 0
-    for box, leaf in paths(root, space):
-        rules.append(Rule(space.clauses(box), leaf.outcome))
+    for box, leaf in paths(root, regions):
+        rules.append(Rule(box_clauses(regions, box), leaf.outcome))
         conditions += rules[-1].conditions
         if conditions > MAX_CONDITIONS:
             raise DlcError(

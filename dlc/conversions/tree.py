@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from dlc.errors import DlcError
-from dlc.importers.regions import Box, Space, Variable, variable_of
+from dlc.logic.regions import Box, Regions, Variable, variable_of
 from dlc.rules.ir import Clause, Input, Target
 
 MAX_LEAVES = 10_000
@@ -33,15 +33,15 @@ class Question:
 Node = Leaf | Question
 
 
-def build_tree(target: Target, space: Space) -> Node:
-    return _Builder(target, space).build()
+def build_tree(target: Target, regions: Regions) -> Node:
+    return _Builder(target, regions).build()
 
 
-def space_of(target: Target, inputs: Mapping[str, Input]) -> Space:
-    return Space(inputs, (test for rule in target.rules for test in rule.tests))
+def regions_of(target: Target, inputs: Mapping[str, Input]) -> Regions:
+    return Regions(inputs, (test for rule in target.rules for test in rule.tests))
 
 
-def paths(root: Node, space: Space) -> Iterator[tuple[Box, Leaf]]:
+def paths(root: Node, regions: Regions) -> Iterator[tuple[Box, Leaf]]:
     """Each leaf with the rows that reach it, the "yes" side first."""
     waiting: list[tuple[Node, Box]] = [(root, {})]
     while waiting:
@@ -49,23 +49,23 @@ def paths(root: Node, space: Space) -> Iterator[tuple[Box, Leaf]]:
         if isinstance(node, Leaf):
             yield box, node
         else:
-            yes, no = _halves(space, box, node.clause)
+            yes, no = _halves(regions, box, node.clause)
             waiting += [(node.no, no), (node.yes, yes)]
 
 
-def _halves(space: Space, box: Box, clause: Clause) -> tuple[Box, Box]:
-    [(variable, mask)] = space.masks(clause).items()
-    possible = box.get(variable, space.whole[variable])
+def _halves(regions: Regions, box: Box, clause: Clause) -> tuple[Box, Box]:
+    [(variable, mask)] = regions.masks(clause).items()
+    possible = box.get(variable, regions.everything(variable))
     return {**box, variable: possible & mask}, {**box, variable: possible & ~mask}
 
 
 class _Builder:
-    def __init__(self, target: Target, space: Space) -> None:
-        self.target, self.space = target, space
+    def __init__(self, target: Target, regions: Regions) -> None:
+        self.target, self.regions = target, regions
         self.rules = list(target.rules)
         while len(self.rules) > 1 and self.rules[-2].outcome == self.rules[-1].outcome:
             del self.rules[-2]
-        self.masks = [list(map(space.masks, rule.clauses)) for rule in self.rules]
+        self.masks = [list(map(regions.masks, rule.clauses)) for rule in self.rules]
         self.shared: dict[object, Node] = {}  # equal subtrees are one object
         self.steps = self.leaves = 0
 
@@ -83,7 +83,7 @@ class _Builder:
                 continue
             position, clause = self.next_question(*task)
             if clause:
-                passed, failed = _halves(self.space, task[1], clause)
+                passed, failed = _halves(self.regions, task[1], clause)
                 waiting += [(None, clause), (position, failed), (position, passed)]
             else:
                 outcome = self.rules[position].outcome
@@ -114,7 +114,7 @@ class _Builder:
         found = []
         for index, masks in enumerate(self.masks[position]):
             self.steps += len(masks)
-            possible = {v: box.get(v, self.space.whole[v]) for v in masks}
+            possible = {v: box.get(v, self.regions.everything(v)) for v in masks}
             if any(not possible[v] & ~mask for v, mask in masks.items()):
                 continue
             variable = next((v for v in masks if possible[v] & masks[v]), None)

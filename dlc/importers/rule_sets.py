@@ -6,12 +6,14 @@ popular   follow the rule that matched the most training rows, by sorting on tha
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
 from dlc.errors import DlcError
-from dlc.importers.regions import Space, Variable, conjoin
+from dlc.logic.merging import conjoin
+from dlc.logic.regions import Regions, Variable, set_bits
 from dlc.rules.ir import Comments, Input, Rule, RuleFile, Target
 from dlc.rules.parser import MAX_CONDITIONS, MAX_RULES, parse
 
@@ -63,7 +65,7 @@ def _abstaining(target: Target, inputs: Mapping[str, Input]) -> Target:
     conflicts: dict[frozenset, Rule] = {}
     conditions = target.conditions
     for first, later in zip(rules, rivals):
-        for second in (rules[index] for index in _indices(later)):
+        for second in (rules[index] for index in set_bits(later)):
             clauses = conjoin(inputs, first.clauses + second.clauses)
             if clauses is None:
                 continue
@@ -83,10 +85,10 @@ def _too_many(cause: str) -> DlcError:
 
 def _rivals(rules: Sequence[Rule], inputs: Mapping[str, Input]) -> Iterator[int]:
     """For each rule, as bits, the later ones that disagree with it and may overlap."""
-    space = Space(inputs, (test for rule in rules for test in rule.tests))
-    boxes = [space.hull(rule.clauses) for rule in rules]
+    regions = Regions(inputs, (test for rule in rules for test in rule.tests))
+    boxes = [regions.hull(rule.clauses) for rule in rules]
     answering: dict[int | None, int] = {}
-    holding: dict[Variable, dict[int, int]] = {variable: {} for variable in space.whole}
+    holding: dict[Variable, dict[int, int]] = defaultdict(dict)
     for index, (rule, box) in enumerate(zip(rules, boxes)):
         answering[rule.outcome] = answering.get(rule.outcome, 0) | 1 << index
         for variable, mask in box.items():
@@ -101,9 +103,3 @@ def _rivals(rules: Sequence[Rule], inputs: Mapping[str, Input]) -> Iterator[int]
         for variable, mask in box.items():
             rivals &= ~apart(variable, mask)
         yield rivals
-
-
-def _indices(bits: int) -> Iterator[int]:
-    while bits:
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1

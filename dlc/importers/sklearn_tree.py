@@ -15,9 +15,10 @@ from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from dlc.errors import DlcError
-from dlc.importers.regions import Space, conjoin
 from dlc.importers.sklearn_features import Feature, Indicator, Raw, transformed
 from dlc.importers.trees import Branch, Tree, split, tree_to_rules
+from dlc.logic.merging import box_clauses, conjoin
+from dlc.logic.regions import Regions
 from dlc.rules.ir import (
     Clause,
     Comments,
@@ -153,14 +154,14 @@ def _read_nodes(nodes: Any, features: list[Feature], inputs: dict[str, Input]) -
 
 
 def _fork(inputs: dict[str, Input], clause: Clause, yes: Tree, no: Tree) -> Tree:
-    space = Space(inputs, clause)
     if not clause:
         return no
-    [(variable, mask)] = space.masks(clause).items()
-    rest = space.whole[variable] & ~mask
+    regions = Regions(inputs, clause)
+    [(variable, mask)] = regions.masks(clause).items()
+    rest = regions.everything(variable) & ~mask
     if not rest:
         return yes
-    [[taken], [other]] = (space.clauses({variable: m}) for m in (mask, rest))
+    [[taken], [other]] = (box_clauses(regions, {variable: m}) for m in (mask, rest))
     return split(Branch(taken, yes), Branch(other, no))
 
 

@@ -57,7 +57,7 @@ def _search(
         return (Rule((), int(problem.class_weights().argmax())),)
     search = Search(problem, literals, options.seed, thrift)
     found = search.run(_limits(options), tries)
-    return search.written(found, _limits(options), options.negation)
+    return search.written(found, _limits(options))
 
 
 def _limits(options: LearnOptions) -> Limits:

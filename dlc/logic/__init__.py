@@ -1,1 +1,1 @@
-"""Exact answers to "is there a row that passes these tests and fails those?"."""
+"""Reasoning about tests: is there a row that passes these and fails those?"""

@@ -1,8 +1,9 @@
 """A number, category or boolean input as a choice among finitely many cases.
 
 The values that no test can tell apart form one case. Case 0 is the gap. The choice is a
-ladder of literals, so any run of neighbouring cases takes two of them. Two files may read
-the same cell differently (`loose`, gap marks), so the cases serve all their readings.
+ladder of literals, so any run of neighbouring cases takes two of them, and a rung is made
+only when a test needs it. Two files may read the same cell differently (`loose`, gap
+marks), so the cases serve all their readings.
 """
 
 import math
@@ -19,15 +20,36 @@ from dlc.rules.values import gap_numbers, loosen, named_values, read_value
 
 
 class _Cases:
-    def __init__(self, formula: Formula, cases: int) -> None:
-        self.formula = formula
-        ladder = formula.ladder(cases - 1)
-        formula.prefer(ladder[:1])  # an example reads better without needless gaps
-        self.ladder = ladder
-        self.from_case = [TRUE, *ladder, FALSE]
+    def __init__(self, formula: Formula, cells: Sequence[Any]) -> None:
+        """`cells` has one for each case. Past the gap, None marks a case with no value."""
+        self.formula, self.cells = formula, cells
+        filled = (
+            case for case, cell in enumerate(cells) if case == 0 or cell is not None
+        )
+        self.filled = [*filled, len(cells)]
+
+    def begin(self) -> None:
+        """Start a ladder in a formula that has none of this input's literals."""
+        # `rungs[i]` says that the case is `steps[i]` or a later one.
+        self.steps, self.rungs = [0, len(self.cells)], [TRUE, FALSE]
+        self.formula.prefer([self.from_case(1)])  # an example reads better without gaps
+
+    def from_case(self, case: int) -> int:
+        case = self.filled[bisect_left(self.filled, case)]
+        place = bisect_left(self.steps, case)
+        if self.steps[place] != case:
+            rung = self.formula.variable()
+            self.formula.require(-rung, self.rungs[place - 1])
+            self.formula.require(-self.rungs[place], rung)
+            self.steps.insert(place, case)
+            self.rungs.insert(place, rung)
+        return self.rungs[place]
 
     def is_case(self, case: int) -> int:
-        return self.formula.all_of((self.from_case[case], -self.from_case[case + 1]))
+        return self.formula.all_of((self.from_case(case), -self.from_case(case + 1)))
+
+    def cell(self) -> Any:
+        return self.cells[self.steps[self.formula.height(self.rungs[1:-1])]]
 
     def among(self, cases: Iterable[int]) -> int:
         return self.formula.any_of(map(self.is_case, cases))
@@ -47,12 +69,8 @@ class NumberDomain(_Cases):
         for gap in {gap for input in readings for gap in gap_numbers(input)}:
             cuts |= {gap} if gap == -math.inf else {math.nextafter(gap, -math.inf), gap}
         self.cuts = sorted(cuts | {math.inf})
-        super().__init__(formula, len(self.cuts) + 1)
-        self.values: list[float | None] = [None]
-        for low, high in zip([None, *self.cuts], self.cuts):
-            self.values.append(value_between(low, high, grid))
-            if self.values[-1] is None:
-                formula.require(-self.is_case(len(self.values) - 1))
+        spans = zip([None, *self.cuts], self.cuts)
+        super().__init__(formula, [None, *(value_between(*s, grid) for s in spans)])
 
     def case_of(self, number: float) -> int:
         return bisect_left(self.cuts, number) + 1
@@ -62,7 +80,7 @@ class NumberDomain(_Cases):
         if isinstance(test, Missing):
             return -gap if test.negated else gap
         assert isinstance(test, Compare)
-        above = self.from_case[self.case_of(cut_of(test)) + 1]
+        above = self.from_case(self.case_of(cut_of(test)) + 1)
         if test.operator in (">", ">=") and not input.missing:
             return above
         return self.formula.all_of((-gap, above if ">" in test.operator else -above))
@@ -73,9 +91,6 @@ class NumberDomain(_Cases):
             return self.among([0, *map(self.case_of, gap_numbers(input))])
         return self.is_case(self.case_of(float(value)))
 
-    def cell(self) -> float | None:
-        return self.values[self.formula.height(self.ladder)]
-
 
 class ChoiceDomain(_Cases):
     """A category or a boolean: a case for each named value, and one for all others."""
@@ -84,8 +99,8 @@ class ChoiceDomain(_Cases):
         self, formula: Formula, readings: Sequence[Input], tests: Iterable[Test]
     ) -> None:
         is_boolean = readings[0].kind == "boolean"
-        self.cells = [None, False, True] if is_boolean else _spellings(readings, tests)
-        super().__init__(formula, len(self.cells))
+        cells = [None, False, True] if is_boolean else _spellings(readings, tests)
+        super().__init__(formula, cells)
         self.cases: dict[Input, dict[Any, list[int]]] = {}
         for input in readings:
             self.cases[input] = defaultdict(list)
@@ -108,9 +123,6 @@ class ChoiceDomain(_Cases):
     def holds(self, cell: Any, input: Input) -> int:
         unnamed = [1]
         return self.among(self.cases[input].get(read_value(input, cell), unnamed))
-
-    def cell(self) -> Any:
-        return self.cells[self.formula.height(self.ladder)]
 
 
 def _spellings(readings: Sequence[Input], tests: Iterable[Test]) -> list[Any]:

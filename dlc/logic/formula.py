@@ -16,11 +16,8 @@ TRUE, FALSE = 1, -1
 
 # The question is NP-complete, so a list can be written that no solver gets through.
 MAX_CONFLICTS = 1_000_000
-MAX_MINIMISED = (
-    30  # each member of a core costs a question, and nobody reads a long one
-)
-
-_is_false = (0).__gt__
+# Each member of a core costs a question, and nobody reads a long one.
+MAX_MINIMISED = 30
 
 
 class TooHard(DlcError):
@@ -29,6 +26,10 @@ class TooHard(DlcError):
 
 class Formula:
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        """Begin again, with no literal and no requirement."""
         self._solver = Minisat22(bootstrap_with=[[TRUE]])
         self._variables = 1
         self._gates: dict[tuple[int, ...], int] = {}
@@ -47,11 +48,8 @@ class Formula:
 
     def height(self, ladder: Sequence[int]) -> int:
         """The number that a ladder holds in the last solution."""
-        first = ladder[0] - 1  # its variables are consecutive, and the true ones lead
         model = self._solution()
-        return (
-            bisect_left(model, True, first, first + len(ladder), key=_is_false) - first
-        )
+        return bisect_left(ladder, True, key=lambda rung: model[rung - 1] < 0)
 
     def all_of(self, literals: Iterable[int]) -> int:
         operands = tuple(sorted(set(literals) - {TRUE}))

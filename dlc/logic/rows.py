@@ -44,7 +44,21 @@ class RowSpace(Formula):
             name: self._domain(inputs, tests[name], grids.get(name, doubles_near))
             for name, inputs in readings.items()
         }
+        self._blank = {
+            name: "" if inputs[0].kind == "text" else None
+            for name, inputs in readings.items()
+        }
+
+    def clear(self) -> None:
+        super().clear()
         self._literals: dict[tuple[Test, int], int] = {}
+        self._begun: dict[str, Domain] = {}
+
+    def _in_formula(self, name: str) -> Domain:
+        if name not in self._begun:
+            self._begun[name] = self._domains[name]
+            self._begun[name].begin()
+        return self._begun[name]
 
     def _domain(self, inputs: list[Input], tests: Iterable[Test], grid: Grid) -> Domain:
         if inputs[0].kind == "number":
@@ -58,7 +72,7 @@ class RowSpace(Formula):
         literal = self._literals.get((test, side))
         if literal is None:
             input = self.files[side].input_named[test.input]
-            literal = self._domains[test.input].passes(test, input)
+            literal = self._in_formula(test.input).passes(test, input)
             self._literals[test, side] = literal
         return literal
 
@@ -70,7 +84,7 @@ class RowSpace(Formula):
 
     def cell_is(self, name: str, cell: Any) -> int:
         """True for the rows whose input `name` no test can tell from `cell`."""
-        return self._domains[name].holds(cell, self.files[0].input_named[name])
+        return self._in_formula(name).holds(cell, self.files[0].input_named[name])
 
     def fires(self, rules: Sequence[Rule], side: int = 0) -> list[int]:
         """For each rule, true for the rows that it is the first to match."""
@@ -97,7 +111,11 @@ class RowSpace(Formula):
 
     def row(self) -> dict[str, Any]:
         """The row that the last successful `possible` found."""
-        return {name: domain.cell() for name, domain in self._domains.items()}
+        return self._blank | self.cells()
+
+    def cells(self) -> dict[str, Any]:
+        """The same, for only the inputs that some literal speaks of."""
+        return {name: domain.cell() for name, domain in self._begun.items()}
 
 
 def constant_bits(code: int, bits: int) -> list[int]:

@@ -29,16 +29,27 @@ class TextDomain:
         for word in self._candidates():
             kinds.setdefault(self._matched(word), word)
         kinds.pop((), None)
-        self.ladders: dict[str, list[int]] = {}  # by a word of each kind
-        terms = defaultdict(list)
+        # Each kind goes by one of its words.
+        self.heights = {w: max(self.limits[p] for p in ps) for ps, w in kinds.items()}
+        self.kinds: dict[Pattern, list[str]] = defaultdict(list)
         for patterns, word in kinds.items():
-            self.ladders[word] = formula.ladder(max(self.limits[p] for p in patterns))
-            formula.prefer(-rung for rung in self.ladders[word])
             for pattern in patterns:
-                terms[pattern].append(self.ladders[word])
-        self.counts = {
-            p: self._sum(terms[p], limit) for p, limit in self.limits.items()
-        }
+                self.kinds[pattern].append(word)
+
+    def begin(self) -> None:
+        """Forget the ladders, each of which is made when a test first needs it."""
+        self.ladders: dict[str, list[int]] = {}  # by kind
+        self.counts: dict[Pattern, list[int]] = {}
+
+    def _count(self, pattern: Pattern) -> list[int]:
+        if pattern not in self.counts:
+            for word in self.kinds[pattern]:
+                if word not in self.ladders:
+                    self.ladders[word] = self.formula.ladder(self.heights[word])
+                    self.formula.prefer(-rung for rung in self.ladders[word])
+            terms = [self.ladders[word] for word in self.kinds[pattern]]
+            self.counts[pattern] = self._sum(terms, self.limits[pattern])
+        return self.counts[pattern]
 
     def _candidates(self) -> Iterator[str]:
         """A word of every kind: each named one, and each prefix with each digit run."""
@@ -76,7 +87,7 @@ class TextDomain:
 
     def passes(self, test: Test, input: Input) -> int:
         assert isinstance(test, Has)
-        enough = self.counts[test.pattern][test.times - 1]
+        enough = self._count(test.pattern)[test.times - 1]
         return -enough if test.negated else enough
 
     def holds(self, cell: Any, input: Input) -> int:
@@ -84,8 +95,8 @@ class TextDomain:
         found = Counter(pattern for word in words for pattern in self._matched(word))
         return self.formula.all_of(
             rung if found[pattern] > below else -rung
-            for pattern, ladder in self.counts.items()
-            for below, rung in enumerate(ladder)
+            for pattern in self.limits
+            for below, rung in enumerate(self._count(pattern))
         )
 
     def cell(self) -> str:

@@ -8,19 +8,18 @@
 
 from dataclasses import replace
 
-from dlc.logic.rows import RowSpace
+from dlc.logic.reach import Reach
 from dlc.rules.ir import RuleFile, Target
 
 
 def drop_dead_rules(file: RuleFile) -> Target:
     (target,) = file.targets
-    space = RowSpace(file)
+    space = Reach(file)
     numbers, rules = [], []
     for number, rule in target.numbered():
-        match = space.matches(rule)
-        if space.possible(match):
+        if can_fire := space.possible(space.matches(rule)):
             numbers.append(number)
             rules.append(rule)
-            space.require(-match)
+        space.descend(can_fire)
     rules[-1] = replace(rules[-1], clauses=())
     return replace(target, rules=tuple(rules), numbers=tuple(numbers))

@@ -5,14 +5,16 @@ most one bin, the hole, which is how `!=` is said.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import chain
 
 import numpy as np
 
 from dlc.kernels import kernel
+from dlc.logic.merging import conjoin
 from dlc.parallel import map_jobs
-from dlc.rules.ir import Clause, Compare, Has, Kind, Member, Missing, Test, Truth
+from dlc.rules.ir import Clause, Has, Input, Kind, Member, Missing, Test, Truth
 from dlc.search.binning import Feature, bin_column, default_support
 from dlc.search.problem import Problem
 from dlc.search.thresholds import cut_test
@@ -29,6 +31,7 @@ class Literals:
     sizes: np.ndarray  # for each literal, the conditions that it counts for
     markups: np.ndarray  # for each literal, what multiplies the price of a condition
     passes: np.ndarray  # uint64 (literals, words): the rows that pass it
+    negation: bool  # whether negated tests are among them
 
     def __len__(self) -> int:
         return len(self.feature)
@@ -64,7 +67,22 @@ class Literals:
 
     def conjunction(self, literals: Iterable[int]) -> tuple[Clause, ...]:
         """The condition that passes the rows which pass all these literals."""
-        return tidy((self.test(literal),) for literal in literals)
+        return self.written([[literal] for literal in literals])
+
+    def written(self, clauses: Iterable[Iterable[int]]) -> tuple[Clause, ...]:
+        """An `and` of `or`s of literals, as a person would write it."""
+        tests = tuple(tuple(map(self.test, clause)) for clause in clauses)
+        merged = conjoin(self._inputs, tests) or tests
+        # `(x <= 1 or x > 1)` is how a search that may not negate says "is not missing".
+        if not self.negation and any(getattr(t, "negated", 0) for t in chain(*merged)):
+            merged = tests
+        # Tests on one input stand together, in the order that the inputs first appear.
+        inputs = [test.input for test in chain(*tests)]
+        return tuple(sorted(merged, key=lambda clause: inputs.index(clause[0].input)))
+
+    @cached_property
+    def _inputs(self) -> dict[str, Input]:
+        return {f.input: Input(f.input, f.kind) for f in self.features}
 
 
 def build_literals(
@@ -105,7 +123,7 @@ def literals_of(features: list[Feature], rows: int, negation: bool) -> Literals:
     _fill_passes(codes, bins, feature, spans, below, passes)
     markups = np.array([f.markup for f in features])[feature]
     return Literals(
-        tuple(features), codes, feature, spans, table[:, 3], markups, passes
+        tuple(features), codes, feature, spans, table[:, 3], markups, passes, negation
     )
 
 
@@ -157,42 +175,3 @@ def _fill_passes(
         if hole != NO_HOLE:
             for word in range(words):
                 passes[literal, word] ^= below[hole + 1, word] ^ below[hole, word]
-
-
-def tidy(clauses: Iterable[Clause]) -> tuple[Clause, ...]:
-    """The same condition as a person would write it.
-
-    before: (c = "b" or c = "a") and x > 1 and d != "p" and x > 2 and d != "q"
-    after:  c in {"a", "b"} and x > 2 and d not in {"p", "q"}
-    """
-    merged: dict[object, Clause] = {}
-    for clause in map(_join_values, clauses):
-        test = clause[0]
-        key: object = clause
-        if len(clause) == 1 and isinstance(test, Member) and test.negated:
-            key = test.input
-            clause = (_united(test, *merged.get(key, ())),)
-        elif len(clause) == 1 and isinstance(test, Compare):
-            key = (test.input, test.operator)
-            rivals = [t for t in (test, *merged.get(key, ())) if isinstance(t, Compare)]
-            tightest = min if test.operator in ("<", "<=") else max
-            clause = (tightest(rivals, key=lambda rival: rival.threshold),)
-        merged[key] = clause
-    # Tests on one input stand together, in the order that the inputs first appear.
-    inputs = list(dict.fromkeys(clause[0].input for clause in merged.values()))
-    return tuple(sorted(merged.values(), key=lambda c: inputs.index(c[0].input)))
-
-
-def _join_values(clause: Clause) -> Clause:
-    joined: dict[object, Test] = {}
-    for test in clause:
-        if isinstance(test, Member) and not test.negated:
-            joined[test.input] = _united(test, joined.get(test.input, test))
-        else:
-            joined[test] = test
-    return tuple(sorted(joined.values(), key=lambda test: isinstance(test, Missing)))
-
-
-def _united(test: Member, *others: Test) -> Member:
-    values = {v for t in (test, *others) if isinstance(t, Member) for v in t.values}
-    return replace(test, values=tuple(sorted(values)))

@@ -16,7 +16,7 @@ from dlc.backends.c.syntax import (
     smallest_type,
 )
 from dlc.backends.c.unit import Unit
-from dlc.backends.regions import FIRST_NAMED, MISSING, OTHER
+from dlc.logic.regions import FIRST_NAMED, MISSING, OTHER
 from dlc.rules.ir import Input
 from dlc.rules.values import gap_marks
 

@@ -10,7 +10,7 @@ from copy import copy
 
 from dlc.backends.c.syntax import INDENT, initialised, wrapped
 from dlc.backends.c.unit import Unit
-from dlc.backends.regions import MISSING, variable_of
+from dlc.logic.regions import MISSING, variable_of
 from dlc.rules.ir import Clause, Compare, Has, Input, Member, Missing, Test, Truth
 from dlc.rules.values import gap_marks, gap_numbers
 
@@ -113,7 +113,7 @@ class Speller:
         return [
             format.key(gap) + (int(math.copysign(1, gap)) if math.isinf(gap) else 0)
             for gap in dict.fromkeys(gap_numbers(input))
-            if format.nearest(gap) == gap
+            if format.holds(gap)
         ]
 
     def known(self, input: Input) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from dlc.backends.c.conditions import Speller
 from dlc.backends.c.syntax import INDENT, initialised
 from dlc.backends.c.unit import Unit
-from dlc.backends.regions import MISSING
+from dlc.logic.regions import MISSING
 from dlc.rules.ir import Compare, Input, Missing, Test, Truth
 
 # Past these numbers of thresholds, a search is faster than counting.

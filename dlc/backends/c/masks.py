@@ -11,18 +11,15 @@ by passing. These bits lie just below their rule's. Once they are inverted, addi
 the lowest carries up into the rule's bit exactly if all its mixed clauses passed.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from math import prod
-from operator import or_
 
 from dlc.backends.c.conditions import Speller
 from dlc.backends.c.digits import Digit, digit
 from dlc.backends.c.syntax import initialised, integer_table
 from dlc.backends.c.unit import Unit
-from dlc.backends.regions import set_bits
+from dlc.logic.regions import set_bits
 from dlc.rules.ir import Clause, Rule, Target
 
 _WHOLE_TABLE = 4096  # entries, where one table answers
@@ -144,22 +141,14 @@ def masks(
 
 def _alive(unit: Unit, target: Target, layout: Layout) -> dict[str, list[int]]:
     """For each input and region, the bits that it leaves set."""
-    regions = unit.regions
-    clearing: dict[tuple[str, int], int] = defaultdict(int)  # by an input's regions
+    regions, boxes = unit.regions, {}
     for bit, rule in zip(layout.rule_bits, target.rules):
-        mixed = _mixed(rule)
-        for below, clause in enumerate(mixed, 1):
-            for test in clause:
-                clearing[test.input, regions.passing(test)] |= 1 << bit - below
-        for clause in set(rule.clauses) - set(mixed):
-            name, passing = clause[0].input, reduce(or_, map(regions.passing, clause))
-            clearing[name, regions.everything(name) & ~passing] |= 1 << bit
-    full = (1 << layout.rule_bits[-1] + 1) - 1
-    alive = {i.name: [full] * regions.count(i.name) for i in unit.file.used_inputs}
-    for (name, where), cleared in clearing.items():
-        for region in set_bits(where):
-            alive[name][region] &= ~cleared
-    return alive
+        boxes[bit] = regions.hull(rule.clauses)
+        for below, clause in enumerate(_mixed(rule), 1):
+            failing = {name: ~mask for name, mask in regions.masks(clause).items()}
+            boxes[bit - below] = failing
+    full, cleared = (1 << layout.rule_bits[-1] + 1) - 1, regions.ruled_out(boxes)
+    return {name: [full & ~bits for bits in cleared[name]] for name in cleared}
 
 
 def _grouped(digits: Sequence[Digit], most_entries: int) -> list[Group]:

@@ -86,6 +86,9 @@ class NumberFormat:
             return value
         return self.value(self.key(value))
 
+    def holds(self, value: float) -> bool:
+        return self.type == "double" or self.nearest(value) == value
+
     def neighbours(self, value: float) -> tuple[float, ...]:
         """The nearest value, and the one on each side of it."""
         key, spare = self.key(value), not self.integral
@@ -164,7 +167,7 @@ def check_numbers(file: RuleFile, options: EmitOptions) -> None:
 def _check_gaps(input: Input, format: NumberFormat) -> None:
     for gap in gap_numbers(input):
         within = format.value(format.lowest) <= gap <= format.value(format.highest)
-        if within and format.nearest(gap) != gap:
+        if within and not format.holds(gap):
             raise DlcError(
                 f"input {format_name(input.name)}: {format.type} cannot hold its gap mark "
                 f"{format_number(gap)}; use another --number-type, or a --scale that can"

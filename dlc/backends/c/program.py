@@ -9,8 +9,6 @@ Only what the list uses is written, and a list that is smaller as a chain is lef
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import or_
 
 from dlc.backends.c.categories import code_type
 from dlc.backends.c.conditions import Speller
@@ -119,7 +117,7 @@ def _steps(unit: Unit) -> Iterator[Step]:
         for name in dict.fromkeys(test.input for test in clause):
             tests = [test for test in clause if test.input == name]
             if unit.file.input_named[name].kind in ("category", "boolean"):
-                passing = reduce(or_, map(unit.regions.passing, tests))
+                passing = unit.regions.masks(tuple(tests))[name]
                 yield Step(name, codes=f"{passing:0{unit.regions.count(name)}b}"[::-1])
             elif len(set(tests)) > 1 and Missing(name) in tests:
                 others = (test for test in tests if test != Missing(name))
@@ -157,7 +155,7 @@ def _places(unit: Unit, inputs: Sequence[Input]) -> list[str]:
     for input in unit.file.inputs:
         width = {"number": _WIDTHS[unit.number.type], "boolean": 4}.get(input.kind, 8)
         size += -size % width + width
-    size += len(unit.regions.cuts) * unit.number.integral
+    size += sum(i.kind == "number" for i in unit.file.inputs) * unit.number.integral
     texts = sum(input.kind == "text" for input in inputs)
     type, _ = smallest_type(
         [size - 1, (texts - 1) * len(unit.patterns) if texts else 0]

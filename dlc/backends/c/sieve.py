@@ -7,8 +7,7 @@ whole text last, for the few rows that are left.
 """
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 from typing import NamedTuple
 
 from dlc.backends.c.categories import Lookup
@@ -128,7 +127,7 @@ class Sieve:
                 continue
             lookup = self.lookups[name]
             code = f"codes->{self.unit.field(name)}" if self.coded else lookup.call
-            passing = reduce(or_, map(self.unit.regions.passing, tests))
+            passing = self.unit.regions.masks(tuple(tests))[name]
             terms.append(
                 f"(int)(0x{passing:X}u{'ll' if self.unit.regions.count(name) > 16 else ''} >> {code} & 1)"
             )

@@ -7,8 +7,8 @@ from dlc.backends.c import syntax
 from dlc.backends.c.names import Names
 from dlc.backends.c.numbers import NumberFormat, number_format
 from dlc.backends.options import EmitOptions
-from dlc.backends.regions import Regions
 from dlc.backends.rendering import render
+from dlc.logic.regions import Regions
 from dlc.rules.ir import Has, Pattern, RuleFile
 
 
@@ -17,7 +17,7 @@ class Unit:
         self.file, self.options = file, options
         self.prefix = options.name
         self.names = Names(file, options.name)
-        self.regions = Regions(file)
+        self.regions = Regions(file.input_named, file.tests())
         self.number = NumberFormat(options.number_type)
         self.formats = {i.name: number_format(i, options) for i in file.inputs}
         # The optimised forms turn each category into an integer code, once a row.
@@ -65,10 +65,12 @@ class Unit:
     def code_names(self) -> dict[str, list[str]]:
         """For each category in use, the enum constant of each of its codes."""
         shared = [f"{self.prefix.upper()}_CODE_{code}" for code in ("MISSING", "OTHER")]
+        codes = self.regions.codes
         return {
-            input: shared
-            + self.names.constants((f"{self.field(input)}_{v}" for v in values), "")
-            for input, values in self.regions.codes.items()
+            name: shared
+            + self.names.constants((f"{self.field(name)}_{v}" for v in codes[name]), "")
+            for name in (input.name for input in self.file.used_inputs)
+            if name in codes
         }
 
     @property

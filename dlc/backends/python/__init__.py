@@ -15,10 +15,10 @@ from dlc.backends.python.syntax import (
     member,
     width,
 )
-from dlc.backends.regions import Regions
 from dlc.backends.remarks import notes, printable, rule_remarks
 from dlc.backends.rendering import render
 from dlc.backends.splitting import DEEPEST, split_chain, whole_chain
+from dlc.logic.regions import Regions
 from dlc.rules.ir import Has, Member, Missing, RuleFile, Target
 from dlc.rules.printer import format_input
 from dlc.rules.unicode_tables import SEPARATORS, SOLITARY
@@ -84,7 +84,7 @@ def _label(target: Target, outcome: int | None) -> str:
 
 def _single(file: RuleFile, speller: Speller, form: str) -> dict[str, Any]:
     (target,) = file.targets
-    body = _body(target, speller, form, Regions(file))
+    body = _body(target, speller, form, Regions(file.input_named, file.tests()))
     labels, probabilities = _results(target)
     rules = dict(target.numbered())
     tables = [bracketed("LABELS = (", [*map(literal, target.labels)], ")")]
@@ -101,7 +101,7 @@ def _topics(file: RuleFile, speller: Speller, form: str) -> dict[str, Any]:
     names = [target.name for target in file.targets]
     stems = distinct_names(names, lambda name: plain_name(name, "topic", 30).lower())
     arguments = list(speller.locals.values())
-    regions = Regions(file)
+    regions = Regions(file.input_named, file.tests())
     functions, tables = [], []
     for target, stem in zip(file.targets, stems):
         head = bracketed(f"def _rule_{stem}(", arguments, "):")

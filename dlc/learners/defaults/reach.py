@@ -6,7 +6,7 @@ import numpy as np
 
 from dlc.learners.options import LearnOptions
 from dlc.logic.formula import TooHard
-from dlc.logic.rows import RowSpace
+from dlc.logic.reach import Reach
 from dlc.rules.ir import Member, Missing, Rule, RuleFile, Target
 from dlc.scoring.batch import fired_rules
 from dlc.search.problem import Problem
@@ -27,16 +27,16 @@ def reachable(
         return
     file = as_file([*above, *rules], problem)
     witnessed = set(np.unique(fired_rules(file, problem.table)).tolist())
-    space = RowSpace(file)
-    for rule in above:
-        space.require(-space.matches(rule))
+    space = Reach(file)
+    for _ in above:
+        space.descend()
     for position, rule in enumerate(rules, len(above)):
         try:
             if position in witnessed or space.possible(space.matches(rule)):
                 yield rule
         except TooHard:
             yield rule  # a rule that never fires does no harm
-        space.require(-space.matches(rule))
+        space.descend()
 
 
 def unfamiliar(problem: Problem) -> Iterator[Rule]:

@@ -9,8 +9,8 @@ import math
 from dataclasses import dataclass, replace
 
 from dlc import progress
-from dlc.rules.ir import Clause, Rule
-from dlc.search.literals import Literals, tidy
+from dlc.rules.ir import Rule
+from dlc.search.literals import Literals
 from dlc.search.problem import Problem
 from dlc.search.whole_list.annealing import anneal, totals
 from dlc.search.whole_list.objective import Objective, typical_weight
@@ -96,10 +96,10 @@ class Search:
             best = self.squeeze(best, limits, 1 + 5 * tries)
         return best
 
-    def written(self, found: Found, limits: Limits, negation: bool) -> tuple[Rule, ...]:
+    def written(self, found: Found, limits: Limits) -> tuple[Rule, ...]:
         """The list as rules, with exact thresholds. This ends the search."""
         table = self.problem.table
-        if settled := settle(table, self.literals, self.data, found.draft, negation):
+        if settled := settle(table, self.literals, self.data, found.draft):
             self.use(settled[0])
             found = self.measured(make_draft(self.data, self.capacity, settled[1]))
             # Rules that only patched a coarse threshold no longer pay, and go.
@@ -107,11 +107,12 @@ class Search:
                 found = self.round(found, limits, 1.0, 0.0)
         rules = []
         for slot in found.draft.order[: found.rules + 1]:
-            clauses: list[Clause] = []
+            clauses: list[list[int]] = []
             for entry in entries_of(found.draft, slot).tolist():
-                joined = clauses.pop() if entry & 1 else ()
-                clauses.append((*joined, self.literals.test(entry >> 1)))
-            rules.append(Rule(tidy(clauses), int(found.draft.labels[slot])))
+                joined = clauses.pop() if entry & 1 else []
+                clauses.append([*joined, entry >> 1])
+            label = int(found.draft.labels[slot])
+            rules.append(Rule(self.literals.written(clauses), label))
         progress.advance("searching", 1, 1)
         return tuple(rules)
 

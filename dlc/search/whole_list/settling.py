@@ -21,7 +21,7 @@ Gap = tuple[float, float]  # two neighbouring training values
 
 
 def settle(
-    table: Table, literals: Literals, data: Data, draft: Draft, negation: bool
+    table: Table, literals: Literals, data: Data, draft: Draft
 ) -> tuple[Literals, list[np.ndarray]] | None:
     """Literals with just the exact cuts, and the list's rules as entries over them.
 
@@ -68,7 +68,7 @@ def settle(
         recut(f, table.columns[f.input], cuts[f.input]) if f.kind == "number" else f
         for f in map(literals.features.__getitem__, used)
     ]
-    exact = literals_of(features, table.rows, negation)
+    exact = literals_of(features, table.rows, literals.negation)
     index = {exact.test(literal): literal for literal in range(len(exact))}
     return exact, [
         2 * np.array([index[test] for test in rule_tests]) + (entries & 1)

@@ -1,0 +1,111 @@
+"""Finds the rules of a long list that match one row, without trying each.
+
+Rules are taken in blocks, and a set of a block's rules is the bits of an integer. The
+candidates are the rules that need nothing which the row lacks. Each is judged by the
+interpreter, and one that fails takes with it all those that its inputs rule out.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from dlc.logic.regions import MISSING, Regions, Variable
+from dlc.rules.interpreter import rule_matches
+from dlc.rules.ir import Pattern, Rule, RuleFile
+from dlc.rules.values import read_value
+from dlc.rules.words import split_words
+
+BLOCK = 2048  # a block's tables take memory as the square of this
+
+
+class RuleIndex:
+    """For a file with one target. An input that a row leaves out is a gap."""
+
+    def __init__(self, file: RuleFile) -> None:
+        self.file, rules = file, file.targets[0].rules
+        self._blank: dict[str, Any] = {
+            i.name: [] if i.kind == "text" else None for i in file.used_inputs
+        }
+        self._block = cache(lambda start: _Block(file, rules[start : start + BLOCK]))
+
+        self.ignored = 0  # the rules that are never found, as bits
+
+    def first_match(self, row: Mapping[str, Any], positions: range) -> int | None:
+        """The first of the positions, which may run upwards, whose rule matches."""
+        if not positions:
+            return None
+        values, present = self._read(row)
+        low, high = sorted((positions[0], positions[-1]))
+        for start in range(low - low % BLOCK, high + 1, BLOCK)[:: positions.step]:
+            wanted = (2 << min(high - start, BLOCK)) - (1 << max(low - start, 0))
+            wanted &= ~(self.ignored >> start)
+            bit = self._block(start).first_match(
+                values, present, wanted, positions.step
+            )
+            if bit is not None:
+                return start + bit
+        return None
+
+    def _read(self, row: Mapping[str, Any]) -> tuple[dict[str, Any], list[Variable]]:
+        values: dict[str, Any] = dict(self._blank)
+        present: list[Variable] = []
+        for name, cell in row.items():
+            input = self.file.input_named[name]
+            value = values[name] = read_value(input, cell)
+            if input.kind == "text":
+                values[name] = split_words(str(value))
+                present += ((name, Pattern("word", word)) for word in values[name])
+            elif value is not None:
+                present.append(name)
+        return values, present
+
+
+class _Block:
+    def __init__(self, file: RuleFile, rules: Sequence[Rule]) -> None:
+        self.file, self.rules = file, rules
+        tests = (test for rule in rules for test in rule.tests)
+        self.regions = Regions(file.input_named, tests)
+        self.boxes = [self.regions.hull(rule.clauses) for rule in rules]
+        self.ruled_out = self.regions.ruled_out(dict(enumerate(self.boxes)))
+        # The rules that fail without this input or word. None has those that need none.
+        self.needing: dict[Variable | None, int] = defaultdict(int)
+        for bit, box in enumerate(self.boxes):
+            needs = (
+                variable
+                for variable, mask in box.items()
+                if not mask & 1 << MISSING
+                and (isinstance(variable, str) or variable[1].kind == "word")
+            )
+            self.needing[next(needs, None)] |= 1 << bit
+
+    def first_match(
+        self,
+        values: Mapping[str, Any],
+        present: Collection[Variable],
+        wanted: int,
+        step: int,
+    ) -> int | None:
+        candidates = 0
+        for variable in (None, *present):
+            candidates |= self.needing.get(variable, 0)
+        candidates = self._narrowed(candidates & wanted, present, values)
+        while candidates:
+            bit = (
+                candidates if step < 0 else candidates & -candidates
+            ).bit_length() - 1
+            candidates ^= 1 << bit
+            if rule_matches(self.file, self.rules[bit], values):
+                return bit
+            candidates = self._narrowed(candidates, self.boxes[bit], values)
+        return None
+
+    def _narrowed(
+        self, rules: int, variables: Collection[Variable], values: Mapping[str, Any]
+    ) -> int:
+        for name in variables:
+            if rules and isinstance(name, str) and name in self.ruled_out:
+                rules &= ~self.ruled_out[name][
+                    self.regions.region_of(name, values[name])
+                ]
+        return rules
