@@ -24,6 +24,7 @@ from dlc.differential.engines import ENGINES
 from dlc.differential.random_lists import random_file
 from dlc.differential.runner import Answers, Row, RunFailed
 from dlc.differential.runners import sql
+from dlc.differential.runners.sql_rows import unstorable
 from dlc.differential.samples import random_rows
 from dlc.files import write_text
 from dlc.rules.ir import RuleFile
@@ -68,7 +69,7 @@ def check(
     """The rows that the engine can hold, and those on which it differs or fails."""
     target, runner, dialect = ENGINES[engine]
     if dialect:
-        held = [n for n, row in enumerate(rows) if sql.can_hold(dialect, file, row)]
+        held = sorted(set(range(len(rows))) - unstorable(dialect, file, rows))
         rows, expected = [rows[n] for n in held], [expected[n] for n in held]
     code = emit(file, target, options)
     try:

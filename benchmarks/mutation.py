@@ -18,7 +18,7 @@ from typing import Any
 from benchmarks.mutants import KINDS, code_mutants, list_mutants
 from dlc.api.verifying import generated_rows
 from dlc.backends.options import FORMS, EmitOptions
-from dlc.backends.targets import TARGETS
+from dlc.backends.targets import generate
 from dlc.differential.comparison import expected_answers
 from dlc.differential.engines import EMBEDDED, ENGINES
 from dlc.differential.probes import Coverage
@@ -57,7 +57,7 @@ class Hunt:
         assert verdict.status == "passed", verdict
 
     def emit(self, file: RuleFile) -> str:
-        return TARGETS[self.engine.target](file, self.options)
+        return generate(self.engine.target, file, self.options)
 
     def run(self, code: str, rows: Sequence[Row] = ()) -> Verdict:
         trial = Trial(self.file, self.engine, self.options, Verdict(""), code)

@@ -16,7 +16,8 @@ from dlc.api.emitting import emit
 from dlc.backends.options import EmitOptions
 from dlc.backends.sql.dialects import DIALECTS
 from dlc.databases import Database, connect
-from dlc.differential.runners.staging import ROWS, Batch, stage
+from dlc.differential.runners.sql_rows import Batch
+from dlc.differential.runners.staging import ROWS, stage
 from dlc.rules.ir import Compare, Has, Member, Missing, RuleFile, Test
 from dlc.rules.parser import read_file
 from dlc.rules.values import read_value
@@ -38,18 +39,18 @@ def load(database: Database, file: RuleFile, data: str, size: int) -> int:
             row for row, _ in zip(read_cells(source, file), range(min(size, 10_000)))
         ]
     inputs = file.used_inputs
-    rows = [tuple(read_value(i, row[i.name]) for i in inputs) for row in cells]
+    columns = [[read_value(i, row[i.name]) for row in cells] for i in inputs]
     first, *others = stage(
-        database, Batch({i.name: TYPES[i.kind] for i in inputs}, rows)
+        database, Batch({i.name: TYPES[i.kind] for i in inputs}, columns)
     )
     cursor = database.connection
     cursor = cursor.cursor() if database.dialect == "mysql" else cursor
     cursor.execute("DROP TABLE IF EXISTS t")
     cursor.execute(f"CREATE TEMPORARY TABLE t AS {first}SELECT * FROM {ROWS}")
-    copies = max(1, size // len(rows))
+    copies = max(1, size // len(cells))
     for prefix in others + [first, *others] * (copies - 1):
         cursor.execute(f"INSERT INTO t {prefix}SELECT * FROM {ROWS}")
-    return len(rows) * copies
+    return len(cells) * copies
 
 
 def plain_case(database: Database, file: RuleFile) -> str:

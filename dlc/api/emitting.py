@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from dlc.backends.options import EmitOptions, check_choice
-from dlc.backends.targets import OWN_OPTIONS, TARGETS
+from dlc.backends.targets import TARGETS, generate
 from dlc.errors import DlcError
 from dlc.rules.ir import RuleFile
 
-MOST_OPTIMIZED = 1000  # rules; the passes take time as the square of a list's length
+MOST_OPTIMIZED = 1000  # rules; the passes take about a second for this many
 
 
 def emit(file: RuleFile, target: str, options: EmitOptions) -> str:
     """The code for one target. Options that belong to another target are ignored."""
     check_choice("--target", target, list(TARGETS))
-    return TARGETS[target](prepared(file, options), options)
+    return generate(target, prepared(file, options), options)
 
 
 def emit_files(
@@ -37,8 +37,8 @@ def emit_files(
 def check_options(target: str, options: EmitOptions) -> None:
     """Refuse an option that this target would ignore."""
     defaults = EmitOptions()
-    for owner, names in OWN_OPTIONS.items():
-        for name in names:
+    for owner, language in TARGETS.items():
+        for name in language.own_options:
             if owner != target and getattr(options, name) != getattr(defaults, name):
                 raise DlcError(
                     f"--{name.replace('_', '-')} is for --target {owner}, "

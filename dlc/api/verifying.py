@@ -13,11 +13,11 @@ from dlc.api.emitting import check_options, emit, emit_files, prepared
 from dlc.api.keywords import split_options
 from dlc.backends.c.numbers import number_format
 from dlc.backends.options import DIALECTS, FORMS, EmitOptions, check_choice
-from dlc.backends.targets import TARGETS
+from dlc.backends.targets import TARGETS, generate
 from dlc.databases import Database, connect, dialect_of
 from dlc.differential import deployed
 from dlc.differential.comparison import expected_answers
-from dlc.differential.engines import EMBEDDED, ENGINES
+from dlc.differential.engines import ENGINES
 from dlc.differential.probes import Coverage, distinct, probe
 from dlc.differential.runner import Row
 from dlc.differential.runners import sql
@@ -93,10 +93,10 @@ def _engine_names(
     elif not asked:
         is_sql = dialect or options.table is not None or options.probabilities
         asked = ["sql"] if is_sql else list(TARGETS)
-    databases = [dialect] if dialect else [n for n in EMBEDDED if ENGINES[n].dialect]
+    databases = [dialect] if dialect else list(sql.EMBEDDED)
     names = []
     for name in asked:
-        check_choice("--target", name, list(TARGETS | ENGINES))
+        check_choice("--target", name, [*TARGETS, *DIALECTS])
         names += databases if name == "sql" else [name]
     if dialect and dialect not in names:
         raise DlcError(f"{'--db' if db else '--dialect'} needs --target sql; add it")
@@ -123,7 +123,7 @@ def _emitted(
         for title, shape in shapes.items():
             trials.append(trial := Trial(file, engine, shape, Verdict(title)))
             try:
-                trial.code = TARGETS[engine.target](prepared, shape)
+                trial.code = generate(engine.target, prepared, shape)
             except DlcError as refusal:
                 trial.verdict.not_run = str(refusal)
                 refusals.append(refusal)
@@ -202,7 +202,8 @@ def _serve(database: Database, trials: Sequence[Trial]) -> list[Trial]:
     """The trials in the database's dialect, which from now on run there."""
     served = [trial for trial in trials if trial.engine.dialect == database.dialect]
     for trial in served:
-        trial.engine = trial.engine._replace(runner=partial(sql.run_on, database))
+        runner = partial(sql.run_on, database)
+        trial.engine = trial.engine._replace(runner=runner, embedded=False)
     return served
 
 

@@ -1,29 +1,29 @@
-"""The table of targets. A back end is loaded only when it is called."""
+"""The table of targets.
 
-from collections.abc import Callable
+The target NAME has its back end in `dlc.backends.NAME`, which is loaded only when it is
+called, and its runner in `dlc.differential.runners.NAME`.
+"""
+
 from importlib import import_module
+from typing import NamedTuple
 
 from dlc.backends.options import EmitOptions
 from dlc.rules.ir import RuleFile
 
-BackEnd = Callable[[RuleFile, EmitOptions], str]
+
+class Language(NamedTuple):
+    suffixes: tuple[str, ...]  # how the names of its files end
+    own_options: tuple[str, ...] = ()  # those that mean nothing to any other target
 
 
-def _back_end(module: str) -> BackEnd:
-    return lambda file, options: import_module(module).emit(file, options)
-
-
-TARGETS: dict[str, BackEnd] = {
-    "python": _back_end("dlc.backends.python"),
-    "c": _back_end("dlc.backends.c"),
-    "sql": _back_end("dlc.backends.sql"),
+TARGETS = {
+    "python": Language((".py",)),
+    "c": Language((".h", ".c"), ("number_type", "scale")),
+    "sql": Language((".sql",), ("dialect", "table", "probabilities")),
 }
 
-# The target that a file of generated code is in, by the end of its name.
-SUFFIXES = {".py": "python", ".h": "c", ".c": "c", ".sql": "sql"}
+SUFFIXES = {end: name for name, target in TARGETS.items() for end in target.suffixes}
 
-# The options that mean something to one target only.
-OWN_OPTIONS = {
-    "c": ("number_type", "scale"),
-    "sql": ("dialect", "table", "probabilities"),
-}
+
+def generate(target: str, file: RuleFile, options: EmitOptions) -> str:
+    return import_module(f"dlc.backends.{target}").emit(file, options)

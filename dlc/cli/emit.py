@@ -75,7 +75,7 @@ def command(
         str | None,
         typer.Option(
             metavar="|".join(TARGETS),
-            help="The language. It may be left out when -o ends in .py, .h, .c or .sql.",
+            help=f"The language. Not needed if -o ends in {', '.join(SUFFIXES)}.",
         ),
     ] = None,
     output: OutputPath = None,

@@ -6,10 +6,9 @@ does, on values read by the interpreter's own functions. Neither shares code wit
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from dlc.differential.runner import Answer, Answers, Row, RunFailed
+from dlc.differential.runner import Answer, Answers, Row, RunFailed, column, converted
 from dlc.rules.interpreter import rule_numbers
 from dlc.rules.ir import Input, RuleFile, Target
 from dlc.rules.values import read_value
@@ -32,11 +31,11 @@ def expected_answers(file: RuleFile, rows: Sequence[Row]) -> Answers:
     if len(rows) * sum(map(len, by_number)) <= INTERPRETER_BUDGET:
         numbers = (rule_numbers(file, row) for row in rows)
         return [tuple(map(dict.__getitem__, by_number, row)) for row in numbers]
-    by_position = [list(answers.values()) for answers in by_number]
-    return [
-        tuple(map(list.__getitem__, by_position, r))
-        for r in batch_positions(file, rows)
-    ]
+    by_target = (
+        map(list(answers.values()).__getitem__, positions)
+        for answers, positions in zip(by_number, batch_positions(file, rows))
+    )
+    return list(zip(*by_target))
 
 
 def batch_positions(file: RuleFile, rows: Sequence[Row]) -> list[list[int]]:
@@ -45,30 +44,28 @@ def batch_positions(file: RuleFile, rows: Sequence[Row]) -> list[list[int]]:
     from dlc.scoring.batch import fired_rules
     from dlc.tables.table import Column, Table
 
-    def column(input: Input) -> Column:
-        read = lru_cache(None, typed=True)(partial(read_value, input))
-        values: list[Any] = [read(row[input.name]) for row in rows]
-        if input.kind == "text":
-            return Column(input, np.array(values, object))
-        if input.kind == "number":
-            return Column(
-                input, np.array([math.nan if v is None else v for v in values])
-            )
-        if input.kind == "boolean":
-            return Column(
-                input, np.array([-1 if v is None else int(v) for v in values])
-            )
-        codes: dict[Any, int] = {None: -1}
-        coded = [codes.setdefault(value, len(codes) - 1) for value in values]
-        return Column(input, np.array(coded), tuple(codes)[1:])
+    def read(input: Input) -> Column:
+        cells, codes = column(rows, input.name), {None: -1}
 
-    table = Table({input.name: column(input) for input in file.used_inputs}, len(rows))
-    return fired_rules(file, table).T.tolist()
+        def stored(cell: Any) -> Any:
+            value: Any = read_value(input, cell)
+            if input.kind == "category":
+                return codes.setdefault(value, len(codes) - 1)
+            if value is None:
+                return math.nan if input.kind == "number" else -1
+            return value
+
+        kind = {"number": float, "text": object}.get(input.kind, int)
+        values = np.array(converted(cells, stored), kind)
+        return Column(input, values, tuple(map(str, codes))[1:])
+
+    table = Table({input.name: read(input) for input in file.used_inputs}, len(rows))
+    return fired_rules(file, table).tolist()
 
 
 def mismatches(file: RuleFile, expected: Answers, got: Answers) -> Iterator[Mismatch]:
     """For each row that differs, the first target that does. There is no tolerance."""
-    if len(got) != len(expected) or any(len(row) != len(file.targets) for row in got):
+    if len(got) != len(expected) or set(map(len, got)) - {len(file.targets)}:
         raise RunFailed("the code did not give one answer for each row and target")
     for index, (wanted, given) in enumerate(zip(expected, got)):
         for target, want, have in zip(file.targets, wanted, given):

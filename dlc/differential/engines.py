@@ -1,22 +1,26 @@
-"""The table of engines: for each, the language that it runs and its runner."""
+"""The engines: one for each target, but for SQL, which has one for each dialect."""
 
+from importlib import import_module
 from typing import NamedTuple
 
 from dlc.backends.options import DIALECTS
+from dlc.backends.targets import TARGETS
 from dlc.differential.runner import Runner
-from dlc.differential.runners import c, python, sql
+from dlc.differential.runners import sql
 
 
 class Engine(NamedTuple):
     target: str
     runner: Runner
     dialect: str | None = None
+    embedded: bool = True  # each run starts its own, and needs no server
 
 
 ENGINES = {
-    "python": Engine("python", python.run),
-    "c": Engine("c", c.run),
-    **{dialect: Engine("sql", sql.run, dialect) for dialect in DIALECTS},
-}
+    name: Engine(name, import_module(f"dlc.differential.runners.{name}").run)
+    for name in TARGETS
+    if name != "sql"
+} | {name: Engine("sql", sql.run, name, name in sql.EMBEDDED) for name in DIALECTS}
 
-EMBEDDED = ("python", "c", "sqlite", "duckdb")  # these need no server
+
+EMBEDDED = tuple(name for name, engine in ENGINES.items() if engine.embedded)

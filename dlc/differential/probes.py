@@ -14,15 +14,17 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from dlc.differential.runner import Row
 from dlc.differential.samples import edge_cells, gap_cells, lookalikes, odd_cells
 from dlc.logic.formula import TRUE
 from dlc.logic.numbers import Grid, doubles_near
+from dlc.logic.reach import Reach
 from dlc.logic.rows import RowSpace, constant_bits, only
 from dlc.progress import advance
-from dlc.rules.ir import Compare, Has, Member, Rule, RuleFile, Test
+from dlc.rules.interpreter import read_row, rule_matches
+from dlc.rules.ir import Clause, Compare, Has, Member, Rule, RuleFile, Test
 
 THOROUGH_TESTS = 5000
 
@@ -34,9 +36,7 @@ class Coverage:
     fired: int = 0  # the others can fire on no row
     tests: int = 0
     tried: int = 0
-    decisive: int = (
-        0  # seen to pass and to fail where they decide; no other test can be
-    )
+    decisive: int = 0  # seen to pass and to fail where they decide; no other can be
     overlaps: int = 0  # pairs of adjacent rules that one row matches
 
 
@@ -64,6 +64,21 @@ def distinct(rows: Iterable[Row]) -> list[Row]:
     return list({repr(list(row.values())): row for row in rows}.values())
 
 
+Cells = dict[str, Any]
+
+
+class _Given(NamedTuple):
+    """What a row must do for one part of a rule to decide it."""
+
+    passing: tuple[Clause, ...]
+    failing: Clause = ()
+
+    def holds(self, file: RuleFile, row: Row) -> bool:
+        values = read_row(file, row)
+        fails = not rule_matches(file, Rule((self.failing,), None), values)
+        return fails and rule_matches(file, Rule(self.passing, None), values)
+
+
 class _Prober:
     def __init__(
         self, file: RuleFile, grids: Mapping[str, Grid], coverage: Coverage
@@ -77,55 +92,49 @@ class _Prober:
 
     def walk(self, file: RuleFile, stride: int) -> None:
         """Go down one list, confining the space to the rows that get that far."""
-        (target,) = file.targets
-        rules, space = target.rules, RowSpace(file, grids=self.grids)
-        codes = [0 if rule.outcome is None else rule.outcome + 1 for rule in rules]
-        bits = max(codes).bit_length()
-        label_from = space.codes_from(rules, codes, bits)
+        rules, self.space = file.targets[0].rules, RowSpace(file, grids=self.grids)
+        self.codes = [0 if r.outcome is None else r.outcome + 1 for r in rules]
+        self.bits = max(self.codes).bit_length()
+        self.label_from = self.space.codes_from(rules, self.codes, self.bits)
         # A rule that is only fired needs no circuit for the labels, which slows each row.
-        light = space if stride == 1 else RowSpace(file, grids=self.grids)
+        self.reach = Reach(file, self.grids)
         for position, rule in enumerate(rules):
-            thorough = bool(rule.clauses) and self.coverage.rules % stride == 0
-            self.space = space if thorough else light
-            self.label_matters = TRUE
-            self.found: dict[frozenset[int], dict[str, Any] | None] = {}
-            match = self.space.matches(rule)
-            self.coverage.fired += self.keep(self.find(match))
-            if thorough:
-                if rules[position + 1].clauses:
-                    both = self.find(match, space.matches(rules[position + 1]))
-                    self.coverage.overlaps += self.keep(both)
-                own = constant_bits(codes[position], bits)
-                self.label_matters = space.differ(label_from[position + 1], own)
-                self.try_rule(rule)
-            for each in {space, light}:
-                each.require(-each.matches(rule))
+            if rule.clauses and self.coverage.rules % stride == 0:
+                self.try_rule(rule, rules[position + 1])
+            elif self.reach.possible(self.reach.matches(rule)):
+                self.coverage.fired += self.keep(self.blank | self.reach.row())
+            self.space.require(-self.space.matches(rule))
+            self.reach.descend()
             self.coverage.rules += 1
             advance("building rows", self.coverage.rules, self.total)
 
-    def try_rule(self, rule: Rule) -> None:
-        space = self.space
-        clauses = [space.passes_any(clause) for clause in rule.clauses]
+    def try_rule(self, rule: Rule, below: Rule) -> None:
+        space, position = self.space, self.reach.position
+        self.label_matters = TRUE
+        self.found: dict[frozenset[int], Cells | None] = {}
+        if below.clauses:
+            both = self.find(space.matches(rule), space.matches(below))
+            self.coverage.overlaps += self.keep(both)
+        own = constant_bits(self.codes[position], self.bits)
+        self.label_matters = space.differ(self.label_from[position + 1], own)
+        fired = self.find(*self.literals(_Given(rule.clauses)))
+        self.coverage.fired += self.keep(fired)
         for index, clause in enumerate(rule.clauses):
-            rest = clauses[:index] + clauses[index + 1 :]
+            rest = rule.clauses[:index] + rule.clauses[index + 1 :]
             for place, test in enumerate(clause):
-                others = clause[:place] + clause[place + 1 :]
-                self.try_test(test, [*rest, *(-space.passes(t) for t in others)])
+                self.try_test(test, _Given(rest, clause[:place] + clause[place + 1 :]))
             if len(clause) > 1:
-                self.keep(self.find(*rest, -clauses[index]))
+                self.keep(self.find(*self.literals(_Given(rest, clause))))
         # One lost guard can let a gap through several of the rule's tests at once.
         for name, tests in Counter(test.input for test in rule.tests).items():
             if tests > 1:
-                rest = [
-                    literal
-                    for literal, clause in zip(clauses, rule.clauses)
-                    if all(test.input != name for test in clause)
-                ]
-                self.try_cells(name, gap_cells(self.file.input_named[name]), rest)
+                rest = tuple(c for c in rule.clauses if all(t.input != name for t in c))
+                gaps = gap_cells(self.file.input_named[name])
+                self.try_cells(name, gaps, _Given(rest), fired)
 
-    def try_test(self, test: Test, decides: list[int]) -> None:
+    def try_test(self, test: Test, given: _Given) -> None:
         space, input = self.space, self.file.input_named[test.input]
-        grid = self.grids.get(test.input, doubles_near)
+        grid, decides = self.grids.get(test.input, doubles_near), self.literals(given)
         self.coverage.tried += 1
         sides = [self.find(*decides, s * space.passes(test)) for s in (1, -1)]
         self.coverage.decisive += all(list(map(self.keep, sides)))
@@ -142,17 +151,34 @@ class _Prober:
             self.try_counts(test, decides, spellings)
         else:
             cells += spellings
-        self.try_cells(test.input, cells, decides)
+        self.try_cells(test.input, cells, given, sides[0] or sides[1])
 
-    def try_cells(self, name: str, cells: Iterable[Any], given: list[int]) -> None:
+    def try_cells(
+        self, name: str, cells: Iterable[Any], given: _Given, base: Cells | None
+    ) -> None:
+        """A row with each cell. `base` with the cell put in often serves, and is quick."""
         for cell in cells:
-            if row := self.find(*given, self.space.cell_is(name, cell)):
-                self.keep({**row, name: cell})
+            row = base and {**base, name: cell}
+            if not (row and given.holds(self.file, row) and self.label_hangs(row)):
+                row = self.find(*self.literals(given), self.space.cell_is(name, cell))
+            self.keep(row and {**row, name: cell})
+
+    def label_hangs(self, row: Cells) -> bool:
+        """Whether the row reaches the rule, and the rules below give it another label."""
+        index, position = self.reach.index, self.reach.position
+        if index.first_match(row, range(position)) is not None:
+            return False
+        below = index.first_match(row, range(position + 1, len(self.codes)))
+        return below is not None and self.codes[below] != self.codes[position]
+
+    def literals(self, given: _Given) -> list[int]:
+        failing = (-self.space.passes(test) for test in given.failing)
+        return [*map(self.space.passes_any, given.passing), *failing]
 
     def try_counts(self, test: Has, given: list[int], words: list[str]) -> None:
         """Just enough matches, one too few, and one too few with each word added."""
 
-        def with_count(count: int) -> dict[str, Any] | None:
+        def with_count(count: int) -> Cells | None:
             enough, more = (
                 self.space.passes(replace(test, times=n, negated=False)) if n else TRUE
                 for n in (count, count + 1)
@@ -166,7 +192,7 @@ class _Prober:
                 parts = (row[test.input], word)[:: 1 if index % 2 else -1]
                 self.keep({**row, test.input: " ".join(filter(None, parts))})
 
-    def find(self, *literals: int) -> dict[str, Any] | None:
+    def find(self, *literals: int) -> Cells | None:
         """A row that reaches the rule, if possible one whose label hangs on it."""
         space, key = self.space, frozenset((*literals, self.label_matters))
         if key not in self.found:
@@ -176,7 +202,7 @@ class _Prober:
             self.found[key] = self.blank | space.row() if exists else None
         return self.found[key]
 
-    def keep(self, row: dict[str, Any] | None) -> bool:
+    def keep(self, row: Cells | None) -> bool:
         if row is not None:
             self.rows.append(row)
         return row is not None

@@ -6,12 +6,15 @@ runner passes it on as that target's caller would.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from dlc.rules.ir import Label, RuleFile
 
 if TYPE_CHECKING:
     from dlc.backends.options import EmitOptions
+
+Result = TypeVar("Result")
 
 Row = Mapping[str, Any]
 
@@ -35,3 +38,18 @@ class NotRun(Exception):
 
 class RunFailed(Exception):
     """The code did not compile, or it raised an error."""
+
+
+def column(rows: Sequence[Row], name: str) -> list[Any]:
+    return list(map(itemgetter(name), rows))
+
+
+def converted(cells: Sequence[Any], convert: Callable[[Any], Result]) -> list[Result]:
+    """`convert` of each cell, worked out once for each text.
+
+    Typed cells are not pooled, since 0.0 equals -0.0 and 1 equals True.
+    """
+    if not set(map(type, cells)) <= {str, type(None)}:
+        return list(map(convert, cells))
+    known = {cell: convert(cell) for cell in set(cells)}
+    return list(map(known.__getitem__, cells))

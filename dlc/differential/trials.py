@@ -13,14 +13,15 @@ from dlc.differential.comparison import expected_answers, mismatches
 from dlc.differential.engines import Engine
 from dlc.differential.runner import Answer, Answers, NotRun, Row, RunFailed
 from dlc.differential.runners import sql
+from dlc.differential.runners.sql_rows import unstorable
 from dlc.differential.verdicts import Verdict
 from dlc.errors import DlcError
-from dlc.progress import advance
+from dlc.parallel import map_jobs
 from dlc.rules.ir import RuleFile
 
 Item = TypeVar("Item")
 
-BATCH_CELLS = 1_000_000  # inputs and answers held at once
+BATCH_CELLS = 500_000  # inputs and answers held at once
 
 
 def batches(file: RuleFile, rows: Iterable[Item]) -> Iterator[list[Item]]:
@@ -50,17 +51,15 @@ class Trial:
         """`numbers` marks the rows as the user's, to be reported by number alone."""
         if self.stopped:
             return
-        if dialect := self.engine.dialect:
-            held = [
-                i for i, row in enumerate(rows) if sql.can_hold(dialect, self.file, row)
-            ]
-            self.verdict.skipped += len(rows) - len(held)
+        dialect = self.engine.dialect
+        if skipped := dialect and unstorable(dialect, self.file, rows):
+            held = [i for i in range(len(rows)) if i not in skipped]
+            self.verdict.skipped += len(skipped)
             rows, expected = [rows[i] for i in held], [expected[i] for i in held]
             numbers = numbers and [numbers[i] for i in held]
         try:
             if rows:
-                places = [f"data row {number:,}" for number in numbers]
-                self._compare(expected, self._answers(rows), places or rows)
+                self._compare(expected, self._answers(rows), numbers or rows, "data")
         except NotRun as reason:
             self.verdict.not_run = str(reason)
         except RunFailed as error:
@@ -79,8 +78,8 @@ class Trial:
                     expected = expected_answers(self.file, rows)
                 except (DlcError, TypeError):
                     raise RunFailed("a cell is not of its input's type") from None
-                places = [f"table row {done + n:,}" for n in range(1, len(rows) + 1)]
-                self._compare(expected, got, places)
+                numbers = range(done + 1, done + len(rows) + 1)
+                self._compare(expected, got, numbers, "table")
                 done += len(rows)
         except RunFailed as error:
             cause = re.split("[\"'`]", str(error))[0]  # what is quoted may be a cell
@@ -91,13 +90,16 @@ class Trial:
         return self.engine.runner(self.code, self.file, self.options, rows)
 
     def _compare(
-        self, expected: Answers, got: Answers, places: Sequence[Row | str]
+        self, expected: Answers, got: Answers, rows: Sequence[Row | int], source: str
     ) -> None:
+        """`rows` has each generated row, or the number of each in the user's `source`."""
         if self.options.number_type != "double":
             stored = {a: self._as_stored(a) for row in set(expected) for a in row}
             expected = [tuple(stored[answer] for answer in row) for row in expected]
         for mismatch in mismatches(self.file, expected, got):
-            self.verdict.record(mismatch, places[mismatch.row], self.file.multilabel)
+            row = rows[mismatch.row]
+            place = f"{source} row {row:,}" if isinstance(row, int) else row
+            self.verdict.record(mismatch, place, self.file.multilabel)
         self.verdict.rows += len(expected)
 
     def _as_stored(self, answer: Answer) -> Answer:
@@ -125,6 +127,11 @@ def run_all(
     expected: Answers,
     numbers: Sequence[int] = (),
 ) -> None:
-    for done, trial in enumerate(trials, 1):
-        trial.run(rows, expected, numbers)
-        advance("running the code", done, len(trials))
+    # A connection, or a Spark session, serves one thread.
+    threads = None if all(trial.engine.embedded for trial in trials) else 1
+    map_jobs(
+        lambda trial: trial.run(rows, expected, numbers),
+        trials,
+        threads,
+        "running the code",
+    )

@@ -6,6 +6,8 @@ code does not. A row on which that changes the answer is a problem on every engi
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,11 +15,11 @@ import numpy as np
 from dlc.backends.c.numbers import number_format
 from dlc.backends.options import EmitOptions
 from dlc.differential.comparison import expected_answers
-from dlc.differential.runner import Row
+from dlc.differential.runner import Row, column, converted
 from dlc.differential.trials import Trial, batches, run_all
 from dlc.differential.verdicts import Verification
 from dlc.errors import DlcError
-from dlc.rules.ir import RuleFile
+from dlc.rules.ir import Input, RuleFile
 from dlc.rules.printer import format_name
 from dlc.rules.values import read_value
 from dlc.scoring.batch import fired_rules
@@ -28,35 +30,40 @@ from dlc.tables.source import Source
 def try_source(
     source: Source, file: RuleFile, trials: Sequence[Trial], result: Verification
 ) -> None:
-    predicted = (
-        positions
-        for table in read_tables(source, file)
-        for positions in fired_rules(file, table).T
-    )
-    predictions = np.fromiter(predicted, np.dtype((np.int32, len(file.targets))))
-    options = trials[0].options
+    parts = [fired_rules(file, table) for table in read_tables(source, file)]
+    if not parts:
+        raise DlcError(f"{source.name}: there are no rows to verify; leave out --data")
+    predictions = np.concatenate(parts, axis=1).T + 1
+    options, done = trials[0].options, 0
     refused: dict[str, list[int]] = defaultdict(list)
-    misread, rounded = [], []
-    for batch in batches(file, enumerate(read_cells(source, file), 1)):
-        for name, number in _refused(file, batch):
-            refused[name].append(number)
-        unreadable = {
-            n for numbers in refused.values() for n in numbers if n >= batch[0][0]
-        }
-        numbers = [number for number, _ in batch if number not in unreadable]
-        rows: list[Row] = [row for number, row in batch if number not in unreadable]
-        expected = expected_answers(file, rows)
-        for number, answers in zip(numbers, expected):
-            if [a.rule for a in answers] != (predictions[number - 1] + 1).tolist():
-                misread.append(number)
+    misread: list[int] = []
+    rounded: list[int] = []
+    for batch in batches(file, read_cells(source, file)):
+        numbers = list(range(done + 1, done + len(batch) + 1))
+        rows: Sequence[Row] = batch
+        done += len(batch)
+        try:
+            expected = expected_answers(file, rows)
+        except DlcError:
+            unreadable = set()
+            for name, position in _refused(file, batch):
+                refused[name].append(numbers[position])
+                unreadable.add(position)
+            rows = [row for p, row in enumerate(batch) if p not in unreadable]
+            numbers = [n for p, n in enumerate(numbers) if p not in unreadable]
+            expected = expected_answers(file, rows)
+        if rows:
+            fired = np.reshape(
+                [a.rule for row in expected for a in row], (len(rows), -1)
+            )
+            differs = (fired != predictions[np.subtract(numbers, 1)]).any(axis=1)
+            misread += compress(numbers, differs)
         if options.number_type != "double":
             rows = [_narrowed(file, options, row) for row in rows]
             exact, expected = expected, expected_answers(file, rows)
             rounded += [n for n, a, b in zip(numbers, exact, expected) if a != b]
         run_all(trials, rows, expected, numbers)
     result.data_rows = len(predictions)
-    if not len(predictions):
-        raise DlcError(f"{source.name}: there are no rows to verify; leave out --data")
     for name, numbers in refused.items():
         result.problems.append(
             f"{_rows(numbers)}: generated code refuses the cell for {format_name(name)}, "
@@ -76,21 +83,19 @@ def try_source(
         )
 
 
-def _refused(
-    file: RuleFile, batch: Sequence[tuple[int, Row]]
-) -> Iterator[tuple[str, int]]:
+def _refused(file: RuleFile, rows: Sequence[Row]) -> Iterator[tuple[str, int]]:
+    """Each cell that generated code refuses, by its input and its row's position."""
     for input in file.used_inputs:
-        if input.kind in ("number", "boolean"):
-            bad = set()
-            for cell in {row[input.name] for _, row in batch}:
-                try:
-                    read_value(input, cell)
-                except DlcError:
-                    bad.add(cell)
-            if bad:
-                yield from (
-                    (input.name, n) for n, row in batch if row[input.name] in bad
-                )
+        faults = converted(column(rows, input.name), partial(_is_refused, input))
+        yield from ((input.name, p) for p in compress(range(len(rows)), faults))
+
+
+def _is_refused(input: Input, cell: Any) -> bool:
+    try:
+        read_value(input, cell)
+    except DlcError:
+        return True
+    return False
 
 
 def _narrowed(file: RuleFile, options: EmitOptions, row: Row) -> Row:

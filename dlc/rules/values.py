@@ -32,6 +32,8 @@ def compared_form(input: Input, text: str) -> str:
 
 def gap_marks(input: Input) -> tuple[str, ...]:
     """The compared forms that mean "missing"; the first is the empty string."""
+    if not input.missing:
+        return ("",)
     marks = (compared_form(input, mark) for mark in ("", *input.missing))
     return tuple(dict.fromkeys(marks))
 

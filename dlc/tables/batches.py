@@ -128,8 +128,8 @@ def read_cells(source: Source, file: RuleFile) -> Iterator[dict[str, Any]]:
             r.input.name: _deployed(reader.field(batch, r.input), r)
             for r in reader.readers
         }
-        for row in range(batch.rows):
-            yield {name: cells[row] for name, cells in columns.items()}
+        for cells in zip(*columns.values(), range(batch.rows)):
+            yield dict(zip(columns, cells))
 
 
 def _deployed(column: Field, reader: ColumnReader) -> list[Any]:

@@ -42,7 +42,7 @@ def test_narrow_numbers_are_tried_on_the_values_that_they_can_hold(number_type, 
 def test_large_jobs_get_the_interpreters_answers(example):
     file, rows = example
     fired = comparison.batch_positions(file, rows)
-    assert [tuple(p + 1 for p in row) for row in fired] == [
+    assert [tuple(p + 1 for p in row) for row in zip(*fired)] == [
         rule_numbers(file, row) for row in rows
     ]
 

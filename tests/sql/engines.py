@@ -10,6 +10,7 @@ from dlc.databases import Database, DatabaseError
 from dlc.differential.comparison import expected_answers, mismatches
 from dlc.differential.runner import NotRun
 from dlc.differential.runners import sql
+from dlc.differential.runners.sql_rows import unstorable
 from dlc.differential.runners.staging import spark_session
 from dlc.rules.parser import parse
 from tests.servers import allow_writing, url_or_skip
@@ -102,7 +103,8 @@ class Engine:
     def assert_agrees(
         self, file, rows, forms=({"table": "t", "probabilities": True}, {})
     ):
-        rows = [row for row in rows if sql.can_hold(self.dialect, file, row)]
+        skipped = unstorable(self.dialect, file, rows)
+        rows = [row for n, row in enumerate(rows) if n not in skipped]
         assert rows
         expected = expected_answers(file, rows)
         for options in forms:

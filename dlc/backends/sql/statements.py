@@ -20,6 +20,7 @@ from dlc.rules.printer import format_label
 WIDTH = 88
 _BREAK_IN_NAME = "\0"  # keeps the templates' indentation out of a quoted name
 SHORT_LOOK_UP = 32  # arms up to which a CASE is as quick as indexing an array
+MANY_SHARES = 2000  # rules times labels, from which CASEs are slow even to plan
 LONG_LIST = 200  # rules from which PostgreSQL's JIT costs more than it saves
 
 
@@ -36,6 +37,8 @@ class Statement:
         self.options = options
         self.dialect = DIALECTS[options.dialect]
         self.fast = options.optimize == "speed"
+        shares = sum(len(t.rules) * len(t.labels) for t in file.targets)
+        self.indexes = self.fast or (options.probabilities and shares > MANY_SHARES)
         columns.check_inputs(self.dialect, file)
 
     def bare(self) -> str:
@@ -197,7 +200,7 @@ class Statement:
         ]
         if not arms:
             return values[-1]
-        if self.fast and self.dialect.pick and len(arms) > SHORT_LOOK_UP:
+        if self.indexes and self.dialect.pick and len(arms) > SHORT_LOOK_UP:
             by_number = dict(zip(numbers, values))
             listed = (by_number.get(n, "NULL") for n in range(1, max(numbers) + 1))
             return self.dialect.pick.format(index=rule, values=", ".join(listed))

@@ -12,7 +12,8 @@ import shutil
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,7 +21,15 @@ from typing import Any
 from dlc.backends.c.numbers import PROBABILITY_ONE, NumberFormat, number_format
 from dlc.backends.options import EmitOptions
 from dlc.backends.rendering import render
-from dlc.differential.runner import Answer, Answers, NotRun, Row, RunFailed
+from dlc.differential.runner import (
+    Answer,
+    Answers,
+    NotRun,
+    Row,
+    RunFailed,
+    column,
+    converted,
+)
 from dlc.differential.runners.process import execute
 from dlc.errors import DlcError
 from dlc.rules.ir import Input, Label, RuleFile
@@ -29,7 +38,8 @@ from dlc.rules.values import as_text, is_plain_number, read_value
 STRICT = ("-Wall", "-Wextra", "-pedantic", "-Werror")
 _C, _CPP = ("-std=c99", *STRICT), ("-x", "c++", "-std=c++11", *STRICT)
 _SANITIZED = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
-_LARGE = 200_000  # characters of code, past which optimising takes too long
+# Characters of code, and inputs, past which optimising takes too long.
+_LARGE, _WIDE = 200_000, 300
 _PACKING = {"double": "d", "float": "f", "int32": "i", "int16": "h"}
 
 
@@ -77,10 +87,9 @@ def run(
     toolchain: Toolchain = TOOLCHAINS["cc"],
 ) -> Answers:
     compiler, emulator = toolchain.commands()
-    flags = [
-        *toolchain.flags,
-        *(["-O0"] if len(code) > _LARGE and not toolchain.compiler else []),
-    ]
+    flags = list(toolchain.flags)
+    if not toolchain.compiler and (len(code) > _LARGE or len(file.inputs) > _WIDE):
+        flags.append("-O0")
     with TemporaryDirectory(prefix="dlc-") as scratch:
         folder = Path(scratch)
         (folder / "model.h").write_bytes(code.encode())
@@ -133,14 +142,15 @@ def _driver(code: str, file: RuleFile, options: EmitOptions) -> str:
 
 
 def _packed(file: RuleFile, options: EmitOptions, rows: Sequence[Row]) -> bytes:
-    packers = [(input.name, _packer(input, options)) for input in file.inputs]
     used = {input.name for input in file.used_inputs}
-    cells = (
-        pack(row[name] if name in used else None)
-        for row in rows
-        for name, pack in packers
-    )
-    return struct.pack("=I", len(rows)) + b"".join(cells)
+    columns = [
+        converted(
+            column(rows, input.name) if input.name in used else [None] * len(rows),
+            _packer(input, options),
+        )
+        for input in file.inputs
+    ]
+    return struct.pack("=I", len(rows)) + b"".join(chain.from_iterable(zip(*columns)))
 
 
 def _packer(input: Input, options: EmitOptions) -> Callable[[Any], bytes]:
@@ -164,18 +174,13 @@ def _packer(input: Input, options: EmitOptions) -> Callable[[Any], bytes]:
 
     def number(cell: Any) -> bytes:
         value = read_value(unmarked, cell)
-        if not isinstance(value, float) or format.nearest(value) != value:
+        if not isinstance(value, float) or not format.holds(value):
             if read_value(input, cell) is not None:
                 raise RunFailed(f'a value of "{input.name}" does not fit {format.type}')
             return layout.pack(-1, 0 if format.integral else math.nan)
         return layout.pack(0, format.key(value) if format.integral else value)
 
-    pack = {"number": number, "boolean": boolean}.get(input.kind, string)
-    known = lru_cache(maxsize=4096, typed=True)(pack)
-    # 0.0 equals -0.0, so a cache would pass one for the other.
-    return lambda cell: (
-        known(cell) if type(cell) in (float, str) and cell else pack(cell)
-    )
+    return {"number": number, "boolean": boolean}.get(input.kind, string)
 
 
 def _answers(output: bytes, file: RuleFile, options: EmitOptions) -> Answers:

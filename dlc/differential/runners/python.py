@@ -1,6 +1,6 @@
 """Runs generated Python in a fresh interpreter that can import no installed package."""
 
-import json
+import marshal
 import pickle
 import sys
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from typing import Any
 
 from dlc.backends.options import EmitOptions
 from dlc.backends.rendering import render
-from dlc.differential.runner import Answer, Answers, Row, RunFailed
+from dlc.differential.runner import Answer, Answers, Row, RunFailed, column, converted
 from dlc.differential.runners.process import execute
 from dlc.rules.ir import RuleFile
 from dlc.rules.values import as_text
@@ -26,10 +26,11 @@ def run(
         folder = Path(scratch)
         (folder / "model.py").write_bytes(code.encode())
         (folder / "driver.py").write_text(render("python_driver.j2"))
-        plain = [{name: _portable(cell) for name, cell in row.items()} for row in rows]
-        (folder / "rows.pickle").write_bytes(pickle.dumps(plain))
+        names = [input.name for input in file.used_inputs]
+        columns = [converted(column(rows, name), _portable) for name in names]
+        (folder / "rows").write_bytes(pickle.dumps((names, columns, len(rows))))
         execute([sys.executable, "-I", "-S", "driver.py"], folder, "the Python code")
-        results = json.loads((folder / "answers.json").read_bytes())
+        results = marshal.loads((folder / "answers").read_bytes())
     try:
         if not file.multilabel:
             return [(_answer(*result),) for result in results]
@@ -52,5 +53,5 @@ def _portable(cell: Any) -> Any:
     )
 
 
-def _answer(rule: int, label: Any, probabilities: list[float] | None) -> Answer:
+def _answer(rule: int, label: Any, probabilities: Sequence[float] | None) -> Answer:
     return Answer(rule, label, None if probabilities is None else tuple(probabilities))

@@ -1,28 +1,20 @@
-"""Runs generated SQL on DuckDB, SQLite, a server or Spark.
+"""Runs generated SQL on DuckDB, SQLite, a server or Spark."""
 
-A column has one type, so the rows go in two batches. Those whose numbers and booleans
-are all typed go in typed columns, and the rest in columns of text, as from a CSV file.
-"""
-
-import math
 import re
-import sqlite3
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache, partial
-from typing import Any
+from functools import partial
+from operator import itemgetter
 
 from dlc.backends.options import EmitOptions
 from dlc.backends.sql.dialects import DIALECTS
 from dlc.databases import Database, DatabaseError, connect, quote_table
 from dlc.differential.runner import Answer, Answers, NotRun, Row, RunFailed
-from dlc.differential.runners.staging import ROWS, Batch, fetch, fetch_from_spark
+from dlc.differential.runners.sql_rows import ROW_NUMBER, Batch, typed_batches
+from dlc.differential.runners.staging import ROWS, fetch, fetch_from_spark
 from dlc.errors import DlcError
-from dlc.rules.ir import Input, Label, RuleFile, Target
-from dlc.rules.values import as_text, is_plain_number
+from dlc.rules.ir import Label, RuleFile, Target
 
-_TYPE_OF = {"number": float, "boolean": bool, "category": str, "text": str}
-_EMBEDDED = {"duckdb": "duckdb://", "sqlite": "sqlite://"}
+EMBEDDED = ("sqlite", "duckdb")
 
 
 def run(
@@ -35,10 +27,9 @@ def run(
     """Runs on the engine that `options.dialect` names. A server needs its `url`."""
     if options.dialect == "spark":
         return _run_batches(fetch_from_spark, code, file, options, rows)
-    url = url or _EMBEDDED.get(options.dialect)
-    if url is None:
+    if url is None and options.dialect not in EMBEDDED:
         raise NotRun(f"{DIALECTS[options.dialect].title} need a server; give --db URL")
-    with connect(url) as database:
+    with connect(url or f"{options.dialect}://") as database:
         return run_on(database, code, file, options, rows)
 
 
@@ -83,48 +74,6 @@ def score_table(
         raise RunFailed(str(error)) from None
 
 
-def can_hold(dialect: str, file: RuleFile, row: Row) -> bool:
-    """Whether the engine can store the row as the interpreter reads it."""
-    if dialect in ("duckdb", "spark"):
-        return True
-    finite_only = dialect == "mysql" or (
-        dialect == "postgres" and _needs_text(file, row)
-    )
-    for input in file.used_inputs:
-        cell = row[input.name]
-        if isinstance(cell, str):
-            if dialect == "postgres" and "\0" in cell:
-                return False
-            if input.kind == "number" and not _reads_alike(dialect, cell.strip(" ")):
-                return False
-        elif finite_only and input.kind == "number" and cell in (math.inf, -math.inf):
-            return False
-    return True
-
-
-@cache
-def _empty_sqlite() -> sqlite3.Connection:
-    return sqlite3.connect(":memory:", check_same_thread=False)
-
-
-@lru_cache(maxsize=1 << 16)
-def _reads_alike(dialect: str, text: str) -> bool:
-    if not is_plain_number(text):
-        return True
-    if dialect == "sqlite":  # older versions misread about 1 decimal in 20,000
-        read = _empty_sqlite().execute("SELECT CAST(? AS REAL)", [text]).fetchone()
-        return read[0] == float(text)
-    underflows = float(text) == 0 and re.match(r"[^eE]*[1-9]", text)
-    return abs(float(text)) <= sys.float_info.max and not underflows
-
-
-def _needs_text(file: RuleFile, row: Row) -> bool:
-    return any(
-        isinstance(row[input.name], str) and input.kind in ("number", "boolean")
-        for input in file.used_inputs
-    )
-
-
 def _run_batches(
     execute: Callable[[str, Batch], list[tuple]],
     code: str,
@@ -132,37 +81,14 @@ def _run_batches(
     options: EmitOptions,
     rows: Sequence[Row],
 ) -> Answers:
-    query = _query(code, options, ROWS, ["t.dlc__row"])
-    positions: dict[bool, list[int]] = {}
-    for position, row in enumerate(rows):
-        # In SQLite a cell has its own type, so one batch holds both sorts.
-        in_text = options.dialect != "sqlite" and _needs_text(file, row)
-        positions.setdefault(in_text, []).append(position)
+    query = _query(code, options, ROWS, [f"t.{ROW_NUMBER}"])
     results = []
-    for in_text, group in positions.items():
-        inputs = file.used_inputs
-        types = {i.name: str if in_text else _TYPE_OF[i.kind] for i in inputs}
-        cells = [
-            (p, *(_cell(i, rows[p][i.name], in_text) for i in inputs)) for p in group
-        ]
-        results += execute(query, Batch({"dlc__row": int} | types, cells))
-    results.sort(key=lambda result: result[0])
+    for batch in typed_batches(options.dialect, file, rows):
+        results += execute(query, batch)
+    results.sort(key=itemgetter(0))
     if [result[0] for result in results] != list(range(len(rows))):
         raise RunFailed("the code did not give one answer for each row")
     return _answers(file, options, results)
-
-
-def _cell(input: Input, cell: Any, in_text: bool) -> Any:
-    if cell is None or isinstance(cell, str):
-        return cell
-    if in_text and input.kind == "number" and not math.isnan(cell):
-        return repr(float(cell)).replace("inf", "1e999")
-    if input.kind == "number" and not in_text:
-        return float(cell)
-    text = as_text(cell)
-    if input.kind == "boolean" and not in_text:
-        return text in ("true", "1") if text else None
-    return text
 
 
 def table_of(code: str) -> str | None:
@@ -211,7 +137,7 @@ def _answers(file: RuleFile, options: EmitOptions, results: Sequence[tuple]) -> 
     start, by_target = -sum(widths), []
     for target, width in zip(file.targets, widths):
         stop = start + width or None
-        cells = [tuple(result[start:stop]) for result in results]
+        cells = list(map(itemgetter(slice(start, stop)), results))
         answers = {added: _answer(target, added) for added in set(cells)}
         by_target.append([answers[added] for added in cells])
         start += width

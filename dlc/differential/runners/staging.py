@@ -9,14 +9,15 @@ import math
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from dlc.backends.sql.dialects import DIALECTS
 from dlc.databases import Database
 from dlc.differential.runner import NotRun, RunFailed
+from dlc.differential.runners.sql_rows import Batch
 
 ROWS = "dlc_rows"
 MAX_JSON_BYTES = 3_000_000  # under MySQL's max_allowed_packet, even when escaped
@@ -28,11 +29,6 @@ _MYSQL_TYPES = {
     bool: "TINYINT",
     str: "LONGTEXT CHARACTER SET utf8mb4",
 }
-
-
-class Batch(NamedTuple):
-    types: dict[str, type]  # for each column
-    rows: list[tuple]
 
 
 def stage(database: Database, batch: Batch) -> list[str]:
@@ -57,7 +53,15 @@ def _json_cell(cell: Any) -> Any:
     return repr(cell) if math.isfinite(cell) else json.dumps(cell)
 
 
-def _json_arrays(rows: list[list[Any]]) -> Iterator[str]:
+def _json_rows(batch: Batch) -> list[tuple]:
+    columns = (
+        map(_json_cell, cells) if kind is float else cells
+        for cells, kind in zip(batch.columns, batch.types.values())
+    )
+    return list(zip(*columns))
+
+
+def _json_arrays(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
     lines: list[str] = []
     size = 0
     for row in rows:
@@ -76,7 +80,9 @@ def _stage_sqlite(database: Database, batch: Batch) -> Iterator[str]:
     with database.connection as connection:
         connection.execute(f"DROP TABLE IF EXISTS temp.{ROWS}")
         connection.execute(f"CREATE TEMP TABLE {ROWS} ({names})")
-        connection.executemany(f"INSERT INTO {ROWS} VALUES ({marks})", batch.rows)
+        connection.executemany(
+            f"INSERT INTO {ROWS} VALUES ({marks})", zip(*batch.columns)
+        )
     yield ""
 
 
@@ -86,9 +92,7 @@ def _stage_duckdb(database: Database, batch: Batch) -> Iterator[str]:
         for n, (name, kind) in enumerate(batch.types.items(), 1)
     )
     # A literal, since a bound parameter makes the driver import pandas.
-    rows = json.dumps([[*map(_json_cell, row)] for row in batch.rows]).replace(
-        "'", "''"
-    )
+    rows = json.dumps(_json_rows(batch)).replace("'", "''")
     database.connection.execute(
         f"CREATE OR REPLACE TEMP TABLE {ROWS} AS SELECT {columns} FROM "
         f"(SELECT unnest(from_json('{rows}', '[[\"VARCHAR\"]]')) AS cells)"
@@ -103,7 +107,7 @@ def _stage_postgres(database: Database, batch: Batch) -> Iterator[str]:
         f"(cells ->> {n})::{DIALECTS['postgres'].types[kind]} AS {database.quote(name)}"
         for n, (name, kind) in enumerate(batch.types.items())
     )
-    for rows in _json_arrays([[*map(_json_cell, row)] for row in batch.rows]):
+    for rows in _json_arrays(_json_rows(batch)):
         yield (
             f"WITH {ROWS} AS MATERIALIZED (SELECT {columns} FROM jsonb_array_elements("
             f"{Literal(rows).as_string(database.connection)}) AS cells)\n"
@@ -120,11 +124,11 @@ def _stage_mysql(database: Database, batch: Batch) -> Iterator[str]:
         f"{database.quote(name)} {_MYSQL_TYPES[kind]} PATH '$[{n}]' ERROR ON ERROR"
         for n, (name, kind) in enumerate(batch.types.items())
     )
-    for rows in _json_arrays([[*map(cell, row)] for row in batch.rows]):
+    for rows in _json_arrays([*map(cell, row)] for row in zip(*batch.columns)):
         # The LIMIT makes the server store the rows, as it would a table's.
         yield (
             f"WITH {ROWS} AS (SELECT * FROM JSON_TABLE({database.connection.escape(rows)}, "
-            f"'$[*]' COLUMNS ({columns})) AS cells LIMIT {len(batch.rows)})\n"
+            f"'$[*]' COLUMNS ({columns})) AS cells LIMIT {len(batch.columns[0])})\n"
         )
 
 
@@ -174,7 +178,8 @@ def fetch_from_spark(query: str, batch: Batch) -> list[tuple]:
 
     types = DIALECTS["spark"].types
     schema = ", ".join(f"c{n} {types[t]}" for n, t in enumerate(batch.types.values()))
-    lines = (json.dumps({f"c{n}": c for n, c in enumerate(row)}) for row in batch.rows)
+    rows = zip(*batch.columns)
+    lines = (json.dumps({f"c{n}": c for n, c in enumerate(row)}) for row in rows)
     with tempfile.TemporaryDirectory(prefix="dlc-") as folder:
         path = Path(folder, "rows.json")
         path.write_text("\n".join(lines))
