@@ -15,13 +15,11 @@ from functools import partial
 import numpy as np
 
 from dlc.errors import DlcError
+from dlc.learners.budget import finest_features, refuse_size_limits, search_cost
 from dlc.learners.coverage import (
     Conjunction,
     Coverage,
-    finest_features,
     most_literals,
-    refuse_size_limits,
-    search_cost,
     segments_of,
     sorted_by_class,
 )

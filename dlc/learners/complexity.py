@@ -15,10 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dlc.kernels import inner, kernel
-from dlc.learners.coverage import Conjunction, Coverage, Segments
+from dlc.learners.coverage import Conjunction, Coverage
 from dlc.search.bitsets import popcount
 from dlc.search.vocabulary import code_length
 
+_RUN = 64  # segments at most, counted by vector instructions before giving up
 _TIE = 1e-6  # the price of a literal: of equal gains, the shorter conjunction wins
 
 
@@ -27,13 +28,20 @@ class Measure(NamedTuple):
     penalty: float = 0.0  # ESC's lambda
 
 
+class _Runs(NamedTuple):
+    """Stretches of segments with one class and weight. The commonest class's are last."""
+
+    starts: np.ndarray  # (runs + 1)
+    label: np.ndarray
+    weight: np.ndarray
+    rare: int  # how many are of the other classes
+
+
 class _Stack(NamedTuple):
     """For each depth of the search, the rows that the literals above it let through."""
 
     literal: np.ndarray  # (depths) the one being tried
-    size: np.ndarray  # (depths) how many segments still hold a row
-    segment: np.ndarray  # (depths, segments) which they are
-    bits: np.ndarray  # (depths, segments) their rows
+    bits: np.ndarray  # (depths, segments)
 
 
 def best_conjunction(
@@ -49,17 +57,18 @@ def best_conjunction(
     It is empty if none gains more than `least_gain`.
     """
     whole, segments = data.counts(rows), data.segments
+    common = int(whole.argmax())
     held = np.flatnonzero(rows[segments.word] & segments.bits)
-    held = held[np.argsort(segments.label[held] == whole.argmax(), kind="stable")]
-    stack = _Stack(
-        np.full(longest, -1),
-        np.full(longest, len(held)),
-        np.tile(held, (longest, 1)),
-        np.tile(rows[segments.word[held]] & segments.bits[held], (longest, 1)),
-    )
+    held = held[np.argsort(segments.label[held] == common, kind="stable")]
+    word, bits, label, weight = (part[held] for part in segments)
+    changes = (np.diff(label, prepend=-1) != 0) | (np.diff(weight, prepend=0) != 0)
+    first = np.flatnonzero(changes | (np.arange(len(held)) % _RUN == 0))
+    rare = np.count_nonzero(label[first] != common)
+    runs = _Runs(np.append(first, len(held)), label[first], weight[first], int(rare))
+    stack = _Stack(np.full(longest, -1), np.tile(rows[word] & bits, (longest, 1)))
     best, part = np.full(longest, -1), np.empty_like(whole)
-    passes, common = data.passes[literals], int(whole.argmax())
-    _search(segments, passes, measure, whole, common, least_gain, stack, part, best)
+    passes = data.passes[literals].take(word, axis=1)
+    _search(runs, passes, measure, whole, common, least_gain, stack, part, best)
     return tuple(literals[best[best >= 0]].tolist())
 
 
@@ -92,7 +101,7 @@ def _complexity(measure: Measure, hits: float, rows: float) -> float:
 
 @kernel
 def _search(
-    segments: Segments,
+    runs: _Runs,
     passes: np.ndarray,
     measure: Measure,
     whole: np.ndarray,
@@ -102,7 +111,7 @@ def _search(
     part: np.ndarray,
     best: np.ndarray,
 ) -> None:
-    """Depth first. The segments of the `common` class come last, and are seldom counted:
+    """Depth first. The rows of the `common` class are counted last, and seldom:
     a branch is cut if it could not win even by shedding all its rows of that class.
     """
     total = 0.0
@@ -117,26 +126,25 @@ def _search(
             continue
         for label in range(len(part)):
             part[label] = 0.0
-        index, rare = 0, 0.0
-        while index < stack.size[depth]:
-            segment = stack.segment[depth, index]
-            if segments.label[segment] == common:
-                break
-            found = stack.bits[depth, index] & passes[literal, segments.word[segment]]
-            weight = popcount(found) * segments.weight[segment]
-            part[segments.label[segment]] += weight
+        rare = 0.0
+        for run in range(runs.rare):
+            weight = _weight_in(runs, run, stack.bits[depth], passes[literal])
+            part[runs.label[run]] += weight
             rare += weight
-            index += 1
-        to_beat = best_gain + _TIE * (depth + 1)
-        if not _beats(measure, whole, part, rare, to_beat):
+        to_beat, last = best_gain + _TIE * (depth + 1), depth + 1 == len(best)
+        counts_errors = last and measure.extended
+        if (
+            rare <= to_beat
+            if counts_errors
+            else not _beats(measure, whole, part, rare, to_beat)
+        ):
             continue
-        last = depth + 1 == len(best)
-        weight, hopeless = 0.0, rare - to_beat if last and measure.extended else np.inf
-        while index < stack.size[depth] and weight < hopeless:
-            segment = stack.segment[depth, index]
-            found = stack.bits[depth, index] & passes[literal, segments.word[segment]]
-            weight += popcount(found) * segments.weight[segment]
-            index += 1
+        run, weight = runs.rare, 0.0
+        while run < len(runs.label) and not (
+            counts_errors and weight >= rare - to_beat
+        ):
+            weight += _weight_in(runs, run, stack.bits[depth], passes[literal])
+            run += 1
         part[common] = weight
         singles_out = weight * total < whole[common] * (weight + rare)
         if singles_out and _beats(measure, whole, part, rare - weight, to_beat):
@@ -144,8 +152,11 @@ def _search(
             for level in range(len(best)):
                 best[level] = stack.literal[level] if level <= depth else -1
         if not last:
-            _descend(segments, passes[literal], stack, depth)
             depth += 1
+            stack.literal[depth] = literal
+            for segment in range(passes.shape[1]):
+                above = stack.bits[depth - 1, segment]
+                stack.bits[depth, segment] = above & passes[literal, segment]
 
 
 @inner
@@ -159,11 +170,9 @@ def _beats(
 
 
 @inner
-def _descend(segments: Segments, passes: np.ndarray, stack: _Stack, depth: int) -> None:
-    size = 0
-    for index in range(stack.size[depth]):
-        segment = stack.segment[depth, index]
-        bits = stack.bits[depth, index] & passes[segments.word[segment]]
-        stack.segment[depth + 1, size], stack.bits[depth + 1, size] = segment, bits
-        size += bits != 0
-    stack.size[depth + 1], stack.literal[depth + 1] = size, stack.literal[depth]
+def _weight_in(runs: _Runs, run: int, rows: np.ndarray, passes: np.ndarray) -> float:
+    count = 0
+    # Unsigned indices spare the check for negative ones, which would stop vectorising.
+    for segment in range(np.uint64(runs.starts[run]), np.uint64(runs.starts[run + 1])):
+        count += popcount(rows[segment] & passes[segment])
+    return count * runs.weight[run]

@@ -5,25 +5,20 @@ segments of like rows, and counting a segment is one population count.
 """
 
 from collections.abc import Callable, Iterator
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
 from dlc.errors import DlcError
 from dlc.kernels import inner, kernel
-from dlc.learners.options import LearnOptions
-from dlc.search.binning import Feature, bin_column, default_support
-from dlc.search.bitsets import pack, popcount
-from dlc.search.literals import literals_of
+from dlc.search.binning import Feature
+from dlc.search.bitsets import pack, popcount, unpack
+from dlc.search.literals import NO_HOLE, literals_of
 from dlc.search.problem import Problem
 
 Conjunction = tuple[int, ...]  # indices of literals
 
-EVERY_CUT = 65_000  # as many bins as a feature can have
 MAX_BITS = 1 << 32  # of literals times rows
-_GREEDY_STEP = 10**6  # segments counted to choose one test
-_PYTHON_STEP = 10_000  # the cost of one step in Python, in segments counted
 
 
 class Segments(NamedTuple):
@@ -31,6 +26,15 @@ class Segments(NamedTuple):
     bits: np.ndarray
     label: np.ndarray
     weight: np.ndarray  # of each of its rows
+
+
+class _Bins(NamedTuple):
+    """The parts of `Literals` that say which bins of which feature each one passes."""
+
+    sizes: np.ndarray  # (features) the number of bins
+    codes: np.ndarray
+    feature: np.ndarray
+    spans: np.ndarray
 
 
 class Coverage:
@@ -48,6 +52,8 @@ class Coverage:
         self.passes = self.literals.passes
         self.everything = pack(np.ones(rows, bool))
         self.segments = segments_of(problem)
+        sizes, of = np.array([f.bins for f in features], np.int64), self.literals
+        self._bins = _Bins(sizes, of.codes, of.feature, of.spans)
 
     def rows_of(self, conjunction: Conjunction) -> np.ndarray:
         return np.bitwise_and.reduce([self.everything, *self.passes[[*conjunction]]])
@@ -58,7 +64,18 @@ class Coverage:
 
     def counts_by_literal(self, rows: np.ndarray) -> np.ndarray:
         """Shape (literals, classes): the same for the rows that pass each literal."""
-        return self._count(rows, self.passes)
+        problem, bins = self.problem, self._bins
+        if count_rows(rows) * len(bins.sizes) >= self.passes.size / 2:
+            return self._count(rows, self.passes)
+        listed = unpack(rows, problem.table.rows).nonzero()[0]  # few: quicker by bin
+        labels, weights = (
+            problem.codes[listed].astype(np.int64),
+            problem.weights[listed],
+        )
+        below = np.empty((bins.sizes.max() + 1, problem.classes))
+        counts = np.empty((len(self.passes), problem.classes))
+        _count_by_bin(bins, listed, labels, weights, below, counts)
+        return counts
 
     def _count(self, rows: np.ndarray, passes: np.ndarray) -> np.ndarray:
         held = np.flatnonzero(rows[self.segments.word] & self.segments.bits)
@@ -84,16 +101,6 @@ class Coverage:
                     yield (*parent, literal), narrowed
 
 
-def greedy_coverage(
-    problem: Problem, options: LearnOptions, negation: bool
-) -> Coverage:
-    """For a learner that tries every literal at each step, one step at a time."""
-    problem = sorted_by_class(problem)
-    steps = len(segments_of(problem).word) + problem.classes
-    features = finest_features(problem, options, lambda n: n * steps <= _GREEDY_STEP)
-    return Coverage(problem, features, negation)
-
-
 def count_rows(rows: np.ndarray) -> int:
     return int(np.bitwise_count(rows).sum())
 
@@ -102,55 +109,12 @@ def sorted_by_class(problem: Problem) -> Problem:
     return problem.take(np.lexsort((problem.weights, problem.codes)))
 
 
-def features_of(problem: Problem, options: LearnOptions, bins: int) -> list[Feature]:
-    """Numbers get at most `bins` bins; categories keep every level with support."""
-    support = options.min_support or default_support(problem.table.rows)
-    return [
-        feature
-        for column in problem.table.columns.values()
-        for feature in bin_column(
-            column,
-            problem,
-            bins if column.input.kind == "number" else EVERY_CUT,
-            support,
-        )
-    ]
-
-
-def finest_features(
-    problem: Problem, options: LearnOptions, affordable: Callable[[int], bool]
-) -> list[Feature]:
-    """Cut numbers as finely as `affordable`, given the literals, allows; at worst in 4."""
-    for bins in (256, 64, 32, 16, 8, 4):
-        features = features_of(problem, options, bins)
-        if affordable(most_literals(features)):
-            break
-    return features
-
-
 def most_literals(features: list[Feature]) -> int:
     """Two for each cut or value, and two for gaps."""
     return sum(
         2 * (f.bins - 2 + (f.kind == "category" and f.bins > 3) + (f.codes.min() == 0))
         for f in features
     )
-
-
-def search_cost(literals: int, length: int, segments: int) -> int:
-    """The work of visiting every conjunction of up to `length` literals."""
-    return sum(
-        comb(literals, n) * (segments + 20) + comb(literals, n - 1) * _PYTHON_STEP
-        for n in range(1, min(length, literals, 40) + 1)
-    )
-
-
-def refuse_size_limits(options: LearnOptions) -> None:
-    for name in ("max_rules", "max_conditions", "max_inputs"):
-        if getattr(options, name) is not None:
-            raise DlcError(
-                f"--learner {options.learner} cannot search under "
-                f"--{name.replace('_', '-')}; drop that limit, or use --learner search"
-            )
 
 
 def segments_of(problem: Problem) -> Segments:
@@ -187,3 +151,36 @@ def _count_each(
 ) -> None:
     for literal in range(len(passes)):
         count_classes(segments, rows, passes[literal], counts[literal])
+
+
+@kernel
+def _count_by_bin(
+    bins: _Bins,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    below: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """`below[b]` is scratch: the classes in the current feature's bins before b."""
+    for literal in range(len(counts)):
+        feature = bins.feature[literal]
+        if literal == 0 or feature != bins.feature[literal - 1]:
+            for bin in range(bins.sizes[feature] + 1):
+                for label in range(below.shape[1]):
+                    below[bin, label] = 0.0
+            for place in range(len(rows)):
+                below[bins.codes[feature, rows[place]] + 1, labels[place]] += weights[
+                    place
+                ]
+            for bin in range(1, bins.sizes[feature] + 1):
+                for label in range(below.shape[1]):
+                    below[bin, label] += below[bin - 1, label]
+        start, stop, hole = bins.spans[literal]
+        for label in range(below.shape[1]):
+            left = below[stop, label] - below[start, label]
+            if hole != NO_HOLE:
+                left = (below[stop, label] - below[hole + 1, label]) + (
+                    below[hole, label] - below[start, label]
+                )
+            counts[literal, label] = left

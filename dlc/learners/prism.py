@@ -15,13 +15,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from dlc.errors import DlcError
-from dlc.learners.coverage import (
-    Conjunction,
-    Coverage,
-    count_rows,
-    greedy_coverage,
-    refuse_size_limits,
-)
+from dlc.kernels import kernel
+from dlc.learners.budget import greedy_coverage, refuse_size_limits
+from dlc.learners.coverage import Conjunction, Coverage, count_rows
 from dlc.learners.defaults.reach import reachable
 from dlc.learners.options import LearnOptions
 from dlc.progress import advance
@@ -30,8 +26,9 @@ from dlc.search.bitsets import pack
 from dlc.search.problem import Problem
 
 MAX_RULES = 50_000
-MAX_WORK = 15 * 10**9  # segments counted to choose first tests: a few minutes
+MAX_WORK = 5 * 10**10  # rules times tests times segments: a few minutes
 _PILOT_ROWS = 1_000
+_DUST = 1e-10  # for each row, what rounding may leave of a weight that should be 0
 
 
 def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
@@ -58,37 +55,57 @@ def _cover(
 ) -> Iterator[Conjunction]:
     of_class = pack(data.problem.codes == label)
     total = left = count_rows(rows & of_class)
+    by_literal = data.counts_by_literal(
+        rows
+    )  # kept up to date, to start each rule from
     while left:
-        conjunction, covered = _grow(data, label, rows, longest)
+        conjunction, covered = _grow(data, label, rows, by_literal, longest)
         yield conjunction
         rows = rows & ~covered
+        by_literal -= data.counts_by_literal(covered)
         left = count_rows(rows & of_class)
         advance(f"covering class {label + 1}", total - left, total)
 
 
 def _grow(
-    data: Coverage, label: int, rows: np.ndarray, longest: int | None
+    data: Coverage, label: int, rows: np.ndarray, first: np.ndarray, longest: int | None
 ) -> tuple[Conjunction, np.ndarray]:
+    """`first` has the classes, among the rows, that pass each literal."""
     conjunction: Conjunction = ()
-    while len(conjunction) != longest:
-        wrong_now = _right_and_wrong(data.counts(rows)[None], label)[1][0]
-        if not wrong_now:
+    whole = data.counts(rows)
+    wrong = whole.sum() - whole[label]
+    dust = _DUST * data.problem.table.rows
+    while wrong > dust and len(conjunction) != longest:
+        counts = data.counts_by_literal(rows) if conjunction else first
+        literal, wrong = _most_precise(counts, label, wrong, dust)
+        if literal < 0:
             break
-        right, wrong = _right_and_wrong(data.counts_by_literal(rows), label)
-        useful = np.flatnonzero((right > 0) & (wrong < wrong_now))
-        if not len(useful):
-            break
-        precision = right[useful] / (right[useful] + wrong[useful])
-        best = useful[precision == precision.max()]
-        literal = int(best[right[best].argmax()])
         conjunction, rows = (*conjunction, literal), rows & data.passes[literal]
     return conjunction, rows
 
 
-def _right_and_wrong(counts: np.ndarray, label: int) -> tuple[np.ndarray, np.ndarray]:
-    right = counts[:, label].copy()
-    counts[:, label] = 0
-    return right, counts.sum(axis=1)
+@kernel
+def _most_precise(
+    counts: np.ndarray, label: int, wrong_now: float, dust: float
+) -> tuple[int, float]:
+    """Of the literals that shed a wrong row, the best (or -1), and what it leaves wrong."""
+    best, best_precision, best_right, best_wrong = -1, 0.0, 0.0, wrong_now
+    for literal in range(len(counts)):
+        right, wrong = counts[literal, label], 0.0
+        for other in range(counts.shape[1]):
+            wrong += counts[literal, other] if other != label else 0.0
+        if right > dust and wrong < wrong_now - dust:
+            precision = right / (right + wrong) if wrong > dust else 1.0
+            if precision > best_precision or (
+                precision == best_precision and right > best_right
+            ):
+                best, best_precision, best_right, best_wrong = (
+                    literal,
+                    precision,
+                    right,
+                    wrong,
+                )
+    return best, best_wrong
 
 
 def _refuse_if_too_long(data: Coverage, longest: int | None) -> None:

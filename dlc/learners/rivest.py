@@ -11,15 +11,12 @@ import numpy as np
 
 from dlc.errors import DlcError
 from dlc.kernels import kernel
+from dlc.learners.budget import EVERY_CUT, features_of, refuse_size_limits, search_cost
 from dlc.learners.coverage import (
-    EVERY_CUT,
     Conjunction,
     Coverage,
     count_rows,
-    features_of,
     most_literals,
-    refuse_size_limits,
-    search_cost,
     sorted_by_class,
 )
 from dlc.learners.options import LearnOptions

@@ -14,6 +14,7 @@ from dlc.logic.regions import (
     Regions,
     Variable,
     edges,
+    variable_of,
 )
 from dlc.rules.ir import Clause, Compare, Has, Input, Member, Missing, Test, Truth
 
@@ -23,11 +24,11 @@ _GAP = 1 << MISSING
 def conjoin(
     inputs: Mapping[str, Input], clauses: Sequence[Clause]
 ) -> tuple[Clause, ...] | None:
-    """The same condition with each variable's tests merged; None if they clash.
-
-    The clauses on one variable come first, and those that mix variables last.
-    """
-    regions = Regions(inputs, chain(*clauses))
+    """The same condition with each variable's tests merged; None if they clash."""
+    tests = list(chain(*clauses))
+    if len(set(map(variable_of, tests))) == len(tests):
+        return tuple(clauses)
+    regions = Regions(inputs, tests)
     box = regions.hull(clauses)
     if not all(box.values()):
         return None

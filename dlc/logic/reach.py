@@ -28,7 +28,7 @@ class Reach(RowSpace):
     def __init__(self, file: RuleFile, grids: Mapping[str, Grid] = {}) -> None:
         super().__init__(file, grids=grids)
         self.rules, self.index = file.targets[0].rules, RuleIndex(file)
-        self.position = 0
+        self.position = self._added = 0
         self.above: set[int] = set()  # the rules in the formula; they prove each "no"
         self._forgotten = range(0)  # those that may be absent from it, nearest first
 
@@ -40,9 +40,12 @@ class Reach(RowSpace):
         if self.position % WINDOW == 0:
             self.clear()
             self.above, self._forgotten = set(), range(self.position)[::-1]
-        self._miss(self.position - 1)
+            self._added = self.position - 1
 
     def possible(self, *literals: int) -> bool:
+        while self._added < self.position:  # put off, since many rules get no question
+            self._miss(self._added)
+            self._added += 1
         recalled = 0
         while super().possible(*literals):
             taker = None

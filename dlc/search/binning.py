@@ -159,7 +159,9 @@ def _bin_levels(
         "category",
         np.array(bin_of, np.uint16).take(shifted),
         len(groups) + 1 + unnamed,
-        values=tuple(tuple(column.levels[level] for level in g) for g in groups),
+        values=tuple(
+            tuple(sorted(column.levels[level] for level in g)) for g in groups
+        ),
     )
 
 

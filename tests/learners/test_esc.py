@@ -8,8 +8,8 @@ import pytest
 
 import dlc
 from dlc.errors import DlcError
+from dlc.learners.budget import greedy_coverage
 from dlc.learners.complexity import best_conjunction, split_gain
-from dlc.learners.coverage import greedy_coverage
 from dlc.learners.esc import GROWING, MAX_SEGMENTS, SC
 from dlc.learners.options import LearnOptions
 from dlc.search.problem import Problem

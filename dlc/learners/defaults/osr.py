@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dlc.learners.coverage import Conjunction, Coverage, greedy_coverage
+from dlc.learners.budget import greedy_coverage
+from dlc.learners.coverage import Conjunction, Coverage
 from dlc.learners.defaults.reach import reachable, unfamiliar
 from dlc.learners.homogeneous import SIGNIFICANT
 from dlc.learners.options import LearnOptions
