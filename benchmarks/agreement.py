@@ -18,16 +18,16 @@ from random import Random
 
 from dlc.api.emitting import emit
 from dlc.backends.options import FORMS, EmitOptions
-from dlc.databases import Database
+from dlc.databases.connection import Database
 from dlc.differential.comparison import expected_answers, mismatches
 from dlc.differential.engines import ENGINES
-from dlc.differential.random_lists import random_file
 from dlc.differential.runner import Answers, Row, RunFailed
 from dlc.differential.runners import sql
 from dlc.differential.runners.sql_rows import unstorable
 from dlc.differential.samples import random_rows
 from dlc.files import write_text
 from dlc.rules.ir import RuleFile
+from tests.random_lists import random_file
 from tests.servers import url_of
 
 ROWS = 1900

@@ -12,7 +12,7 @@ import pandas as pd
 import dlc
 from benchmarks.data import FOLDS, LABEL, folds, load_tables
 from benchmarks.strategy_trials import print_table, problem_of, remembered, trial
-from dlc.learners.defaults import STRATEGIES
+from dlc.learners.registry import STRATEGIES
 from dlc.search.problem import Problem
 
 LEARNERS = ("search", "prism", "brutedl", "rivest")

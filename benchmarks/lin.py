@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.data import load_tables
 from benchmarks.strategy_trials import print_table, problem_of, remembered, trial
-from dlc.learners.defaults import STRATEGIES
+from dlc.learners.registry import STRATEGIES
 from dlc.search.problem import Problem
 
 MOST_ROWS = 1_000

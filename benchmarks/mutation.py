@@ -22,13 +22,14 @@ from dlc.backends.targets import generate
 from dlc.differential.comparison import expected_answers
 from dlc.differential.engines import EMBEDDED, ENGINES
 from dlc.differential.probes import Coverage
-from dlc.differential.random_lists import random_file
 from dlc.differential.runner import Row
 from dlc.differential.trials import Trial
 from dlc.differential.verdicts import Verdict
-from dlc.logic.equivalence import equivalent, label, whole_answer
+from dlc.logic.equivalence import equivalent, label
 from dlc.passes import optimize
 from dlc.rules.ir import Compare, Input, Member, RuleFile
+from tests.logic.aspects import whole_answer
+from tests.random_lists import random_file
 
 LISTS = 4
 PER_KIND = 4  # mutants of each kind and family, for each list

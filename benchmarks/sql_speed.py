@@ -15,7 +15,7 @@ from pathlib import Path
 from dlc.api.emitting import emit
 from dlc.backends.options import EmitOptions
 from dlc.backends.sql.dialects import DIALECTS
-from dlc.databases import Database, connect
+from dlc.databases.connection import Database, connect
 from dlc.differential.runners.sql_rows import Batch
 from dlc.differential.runners.staging import ROWS, stage
 from dlc.rules.ir import Compare, Has, Member, Missing, RuleFile, Test

@@ -12,9 +12,9 @@ import pandas as pd
 
 from benchmarks.data import LABEL
 from dlc.errors import DlcError
-from dlc.learners.defaults import STRATEGIES, apply_default
-from dlc.learners.defaults.reach import as_file
+from dlc.learners.defaults import apply_default
 from dlc.learners.options import LearnOptions
+from dlc.learners.registry import STRATEGIES
 from dlc.scoring.batch import fired_rules
 from dlc.search.problem import Problem
 from dlc.tables.options import ReadOptions, Roles
@@ -44,7 +44,7 @@ def trial(learner: str, train: Problem, test: Problem) -> list[dict[str, Any]]:
             rules = apply_default(strategy, learned, train, options)
         except DlcError:
             continue
-        fired = fired_rules(as_file(rules[:-1], train), test.table)[0]
+        fired = fired_rules(train.as_file(rules[:-1]), test.table)[0]
         answers = np.array([rule.outcome for rule in rules])[fired]
         records.append(
             {

@@ -18,10 +18,10 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import dlc
-from dlc.differential.random_lists import random_file
 from dlc.passes import optimize
 from dlc.rules.ir import Kind
 from dlc.rules.printer import format_file
+from tests.random_lists import random_file
 
 KINDS: tuple[Kind, ...] = ("number", "number", "number", "category", "boolean")
 

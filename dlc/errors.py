@@ -22,6 +22,13 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     return f"; the choices are {listed}{', ...' if len(names) > 8 else ''}"
 
 
+def check_choice(option: str, value: object, choices: Iterable[str]) -> None:
+    choices = list(choices)
+    if value not in choices:
+        hint = suggestion(str(value), choices)
+        raise DlcError(f'{option}: "{value}" is not a choice{hint}')
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or name the extra that installs it."""
     try:

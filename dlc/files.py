@@ -2,9 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
+from typing import IO
 
 from dlc.errors import DlcError
 
@@ -49,6 +52,23 @@ def replacing(path: PathLike) -> Iterator[Path]:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+@contextmanager
+def scratch_folder(contents: Mapping[str, bytes | IO[bytes]]) -> Iterator[Path]:
+    """A private folder that holds these files, and is removed afterwards."""
+    with tempfile.TemporaryDirectory(prefix="dlc-") as folder:
+        try:
+            for name, content in contents.items():
+                source = BytesIO(content) if isinstance(content, bytes) else content
+                with Path(folder, name).open("wb") as file:
+                    shutil.copyfileobj(source, file)
+        except OSError as error:
+            raise DlcError(
+                f"{tempfile.gettempdir()}: cannot write a scratch file: {error.strerror}; "
+                "free some space there, or name another folder in TMPDIR"
+            ) from error
+        yield Path(folder)
 
 
 def write_text(path: PathLike, text: str) -> None:

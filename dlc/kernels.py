@@ -1,5 +1,6 @@
 """The decorators for numba kernels: cached on disk, and free to run on threads."""
 
+import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from dlc import progress
 
@@ -25,6 +27,36 @@ _OPTIONS = {
 }
 
 
+_FAULTS = (OSError, EOFError, pickle.UnpicklingError)
+_say_once = cache(progress.note)
+
+
+class _Cache(FunctionCache):
+    """Only saves time, so a full disk or a damaged file must not stop the work."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except _FAULTS:
+            self._forget()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except _FAULTS:
+            self._forget()
+            _say_once(
+                f"cannot keep the compiled kernels in {self.cache_path}, so the next run "
+                "compiles them again; NUMBA_CACHE_DIR chooses another folder"
+            )
+
+    def _forget(self) -> None:
+        """The index may name a file that is damaged, or left from older code."""
+        with suppress(OSError):
+            self.flush()
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
     # numba notices changes only to a kernel's own file, not to the files that it calls
@@ -33,7 +65,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_checksum(folder):08x}"
     dispatcher = _njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable: compile on each run
-        dispatcher.enable_caching()
+        dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 
@@ -49,13 +81,10 @@ def _checksum(folder: Path) -> int:
 
 
 class _Announcer(event.Listener):
-    announced = False
-
     def on_start(self, started: Any) -> None:
         module = started.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith("dlc.") and not self.announced:
-            self.announced = True
-            progress.note("compiling kernels for this machine; later runs reuse them")
+        if module.startswith("dlc."):
+            _say_once("compiling kernels for this machine; later runs reuse them")
 
     def on_end(self, ended: Any) -> None:
         """The result that follows says that it is over."""

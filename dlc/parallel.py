@@ -21,9 +21,17 @@ def available_threads() -> int:
 
 
 def map_jobs(
-    job: Callable[[Item], Result], items: Sequence[Item], threads: int | None, task: str
+    job: Callable[[Item], Result],
+    items: Sequence[Item],
+    threads: int | None,
+    task: str,
+    movable: Callable[[Item], bool] = lambda item: True,
 ) -> list[Result]:
-    """`job(item)` for each item. Jobs that are started inside a job run in turn."""
+    """`job(item)` for each item. Jobs that are started inside a job run in turn.
+
+    An error or Ctrl-C abandons the jobs on other threads. So a job that must tidy up
+    is not `movable`, and runs on the caller's.
+    """
     if len(items) < 2 or getattr(_thread, "in_job", False):
         return [job(item) for item in items]
 
@@ -40,8 +48,9 @@ def map_jobs(
     results: list[Result] = []
     try:
         progress.advance(task, 0, len(items))
-        for result in pool.map(run, items) if pool else map(run, items):
-            results.append(result)
+        futures = [pool.submit(run, i) if pool and movable(i) else None for i in items]
+        for item, future in zip(items, futures):
+            results.append(future.result() if future else run(item))
             progress.advance(task, len(results), len(items))
     finally:
         if pool:

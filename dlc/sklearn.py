@@ -14,8 +14,9 @@ import numpy as np
 from dlc.api.model import Model
 from dlc.api.training import train
 from dlc.errors import DlcError, import_extra
-from dlc.rules.ir import Label
+from dlc.rules.values import as_label
 from dlc.scoring.results import outcomes
+from dlc.tables.names import unused_name
 
 import_extra("sklearn", "sklearn")
 
@@ -99,18 +100,18 @@ class DecisionListClassifier(ClassifierMixin, BaseEstimator):
         if sample_weight is not None:
             X, codes, weights = _weighted(X, codes, sample_weight)
         columns = {name: _column(X, index) for index, name in enumerate(self._names())}
-        label = _unused(name if name and isinstance(name, str) else "y", columns)
+        label = unused_name(name if name and isinstance(name, str) else "y", columns)
         columns[label] = codes
         options = self._options(np.unique(codes).tolist())
         if weights is not None:
-            options["weight"] = _unused("weight", columns)
+            options["weight"] = unused_name("weight", columns)
             columns[options["weight"]] = weights
         file = train(columns, label, **options).file
 
         (target,) = file.targets
         self._learned_classes = np.array(target.labels)  # those with some weight
         self._rule_classes = self._learned_classes[outcomes(target)]
-        labels = tuple(map(_label, self.classes_[self._learned_classes].tolist()))
+        labels = tuple(map(as_label, self.classes_[self._learned_classes].tolist()))
         self.model_ = Model(replace(file, targets=(replace(target, labels=labels),)))
         return self
 
@@ -195,16 +196,3 @@ def _weighted(
 
 def _column(X: Any, index: int) -> Any:
     return X.iloc[:, index] if hasattr(X, "iloc") else X[:, index]
-
-
-def _unused(name: str, columns: Mapping[str, Any]) -> str:
-    while name in columns:
-        name += "_"
-    return name
-
-
-def _label(value: Any) -> Label:
-    """A class as a rule file holds it. Floats that are classes are whole numbers."""
-    if isinstance(value, str | int):
-        return value
-    return int(value) if isinstance(value, float) else str(value)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from dlc.databases import DatabaseError, connect
+from dlc.databases.connection import DatabaseError, connect
 from dlc.differential.runner import NotRun
 
 START_SECONDS = 60

@@ -4,8 +4,8 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from dlc.differential.random_lists import random_file
 from dlc.differential.samples import random_rows
+from tests.random_lists import random_file
 
 # A seed shrinks poorly, but the sizes drawn beside it shrink a failing list well.
 randoms = st.integers(0, 2**32).map(Random)

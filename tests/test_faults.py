@@ -3,8 +3,12 @@
 import os
 import resource
 import signal
+import socket
+import sqlite3
 import subprocess
 import sys
+import time
+from contextlib import closing
 
 import pytest
 
@@ -79,13 +83,97 @@ def test_a_write_that_runs_out_of_room(output):
         input=LONG,
         capture_output=True,
         text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+        preexec_fn=small_files_only(50_000),
     )
     assert result.returncode == 2
     assert (
         result.stderr
         == f"{output}: cannot write: File too large; nothing was changed\n"
     )
+
+
+def small_files_only(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def test_a_kill_during_a_write(tmp_path):
+    (tmp_path / "m.rules").write_text(LONG)
+    (tmp_path / "t.csv").write_text("x\n" + "4999\n" * 20_000)
+    result = tmp_path / "result.csv"
+    result.write_text("precious")
+    command = [*DLC, "predict", "m.rules", "t.csv", "--explain", "-o", result]
+    process = subprocess.Popen(command, cwd=tmp_path)
+    while not any(part.stat().st_size for part in tmp_path.glob(".*.part")):
+        assert process.poll() is None
+        time.sleep(0.01)
+    process.kill()
+    assert process.wait() == -signal.SIGKILL
+    assert result.read_text() == "precious"
+
+
+def test_a_full_disk_behind_standard_output():
+    with open("/dev/full", "w") as full:
+        result = subprocess.run(
+            [*DLC, "show", "-"], input=LONG, stdout=full, stderr=-1, text=True
+        )
+    assert result.returncode == 2
+    assert result.stderr.startswith("standard output: No space left")
+
+
+@pytest.mark.parametrize("command", ["predict", "verify"])
+def test_no_room_for_scratch_files(tmp_path, output, command):
+    (tmp_path / "m.rules").write_text(RULES % 'if x < 1 then "a"\n')
+    result = subprocess.run(
+        [*DLC, command, tmp_path / "m.rules", "-"],
+        input="x\n" + "".join(f"{n}.5\n" for n in range(50_000)),
+        capture_output=True,
+        text=True,
+        env={**os.environ, "TMPDIR": str(output.parent)},
+        preexec_fn=small_files_only(50_000),
+    )
+    assert result.returncode == 2
+    assert result.stderr.startswith(f"{output.parent}: cannot write a scratch file")
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full"])
+def test_notes_that_cannot_be_shown_stop_nothing(tmp_path, redirection):
+    (tmp_path / "m.rules").write_text(RULES % 'if x < 1 then "a"\n')
+    (tmp_path / "t.csv").write_text("x\n0\nNA\n")
+    command = [
+        "sh",
+        "-c",
+        f'"$@" {redirection}',
+        "-",
+        *DLC,
+        "predict",
+        "m.rules",
+        "t.csv",
+    ]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.stdout.splitlines()[1:] == ["0,a,1,1", "NA,b,1,2"]
+
+
+def test_an_unreachable_database(cli, output):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))  # the port is ours, and nothing listens on it
+        url = f"postgres://me:secret@127.0.0.1:{deaf.getsockname()[1]}/sales"
+        said = cli("train", "--db", url, "--table", "t", "-o", output, status=2).stderr
+    assert "cannot connect" in said
+    assert "secret" not in said
+
+
+@pytest.mark.parametrize(
+    "command", [["convert", "m.rules", "--to", "dnf"], ["import", "m.rules"]]
+)
+def test_a_database_is_read_and_never_written_over(cli, tmp_path, command):
+    (tmp_path / "m.rules").write_text(RULES % 'if x < 1 then "a"\n')
+    with closing(sqlite3.connect(tmp_path / "d.db")) as database:
+        database.executescript(
+            "CREATE TABLE t AS SELECT 0 x, 'a' y UNION SELECT 2, 'b'"
+        )
+    command = [*command, "--db", "sqlite:///d.db", "--table", "t"]
+    assert "[1, 0]" in cli(*command).stdout
+    assert "is an input" in cli(*command, "-o", "d.db", status=2).stderr
 
 
 def test_a_closed_pipe_is_silent():

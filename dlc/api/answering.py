@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from dlc.rules.interpreter import read_row, rule_matches
+from dlc.rules.interpreter import rule_numbers
 from dlc.rules.ir import RuleFile
 from dlc.rules.values import compared_form, read_value
 from dlc.scoring.batch import fired_rules
@@ -68,7 +68,7 @@ class Answerer:
         """Shape (targets, rows): the position of the rule that fires."""
         rows = [] if reading else self._few_rows(data)
         if rows and all(map(self._is_plain, rows)):
-            return np.array([self._interpret(row) for row in rows]).T
+            return np.array([rule_numbers(self.file, row) for row in rows]).T - 1
         parts = [np.empty((len(self.file.targets), 0), np.int32)]
         with open_source(data, reading) as source:
             for table in read_tables(source, self.file):
@@ -93,13 +93,6 @@ class Answerer:
             places = {name: source.names.index(column) for name, column in columns}
             self.places_at_width[width] = places
         return self.places_at_width[width]
-
-    def _interpret(self, row: Mapping[str, Any]) -> list[int]:
-        file, values = self.file, read_row(self.file, row)
-        return [
-            next(n for n, r in enumerate(target.rules) if rule_matches(file, r, values))
-            for target in file.targets
-        ]
 
     def _is_plain(self, row: Mapping[str, Any]) -> bool:
         for input in self.file.used_inputs:

@@ -1,73 +1,12 @@
-"""Reviewing a rule file: what logic alone shows, and then what data shows.
+"""Reviewing a rule file: what logic alone shows, and then what data shows."""
 
-A problem is something that the author cannot have meant. A note is true of many a good
-list, but worth a reader's knowing.
-"""
-
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from dlc.logic.review import analyse
 from dlc.logic.rows import only
-from dlc.progress import advance
-from dlc.report.wording import amount, counted
-from dlc.rules.ir import Clause, Rule, RuleFile, Target
-from dlc.rules.printer import (
-    format_clause,
-    format_condition,
-    format_label,
-    format_name,
-    format_number,
-    format_rule,
-)
+from dlc.report.review import Review, by_data, by_logic
+from dlc.rules.ir import RuleFile
 from dlc.tables.options import ReadOptions, Roles
-
-PROBLEMS = ("contradictory", "shadowed", "redundant", "stale")
-
-_MAX_LISTED = 12
-
-
-class Finding(NamedTuple):
-    target: Target
-    rule: int  # from 1
-    kind: str  # one of PROBLEMS, or settled, unreached, outvoted, idle or order
-    message: str
-    related: tuple[int, ...] = ()  # the rules that shadow this one
-
-    @property
-    def is_problem(self) -> bool:
-        return self.kind in PROBLEMS
-
-
-@dataclass(frozen=True)
-class Review:
-    file: RuleFile
-    findings: tuple[Finding, ...]
-
-    @property
-    def ok(self) -> bool:
-        return not any(finding.is_problem for finding in self.findings)
-
-    def __str__(self) -> str:
-        return self.format()
-
-    def format(self, source: str = "<rules>") -> str:
-        lines = []
-        for finding in self.findings:
-            target, rule = finding.target, finding.target.rules[finding.rule - 1]
-            place = f"{source}:{rule.line}" if rule.line else source
-            level = "problem" if finding.is_problem else "note"
-            topic = f" of {format_name(target.name)}" if self.file.multilabel else ""
-            lines += [
-                f"{place}: {level}: rule {finding.rule}{topic} {finding.message}",
-                f"  {format_rule(target, rule)}",
-            ]
-        problems = sum(finding.is_problem for finding in self.findings)
-        notes = len(self.findings) - problems
-        lines.append(f"{counted(problems, 'problem')}, {counted(notes, 'note')}")
-        return "\n".join(lines) + "\n"
 
 
 def check(
@@ -77,71 +16,13 @@ def check(
     reading: ReadOptions | None = None,
     class_weight: Any = None,
 ) -> Review:
-    found = [list(_by_logic(file, target)) for target in file.targets]
-    if data is not None or reading and reading.db:
+    found = [list(by_logic(t, analyse(only(file, t)))) for t in file.targets]
+    if (reading or ReadOptions()).has_rows(data):
         tallies = _tallies(file, data, roles, reading, class_weight)
         for target, findings, (in_place, alone) in zip(file.targets, found, tallies):
-            dead = {f.rule for f in findings if f.related or f.kind == "contradictory"}
-            findings += _by_data(target, in_place, alone, dead)
+            findings += list(by_data(target, in_place, alone, findings))
     ordered = (f for findings in found for f in sorted(findings, key=lambda f: f.rule))
     return Review(file, tuple(ordered))
-
-
-def _by_logic(file: RuleFile, target: Target) -> Iterator[Finding]:
-    for (number, rule), analysis in zip(target.numbered(), analyse(only(file, target))):
-        advance("checking rules", number, len(target.rules))
-        if analysis.contradiction:
-            condition = format_condition(analysis.contradiction)
-            message = (
-                f"can never fire: no row passes {condition}; correct it or remove it"
-            )
-            yield Finding(target, number, "contradictory", message)
-        if shadows := tuple(position + 1 for position in analysis.shadowed_by):
-            if rule.clauses:
-                message = f"can never fire: {_rules(shadows)} every row that it matches"
-                advice = "; move it up or remove it"
-                yield Finding(target, number, "shadowed", message + advice, shadows)
-            else:
-                message = f"is never reached: {_rules(shadows)} every row"
-                yield Finding(target, number, "unreached", message, shadows)
-        if analysis.redundant:
-            message = (
-                f"means the same without {_parts(analysis.redundant)}; remove that"
-            )
-            yield Finding(target, number, "redundant", message)
-        if analysis.settled:
-            parts = _parts(analysis.settled)
-            message = f"does not need {parts}, given the rules above"
-            yield Finding(target, number, "settled", message)
-        if rival := _rival(target, rule, rule.counts or ()):
-            message = f"gives a label that its own counts contradict: {rival}"
-            yield Finding(target, number, "outvoted", message)
-
-
-def _by_data(
-    target: Target,
-    in_place: list[list[float]],
-    alone: list[list[float]],
-    dead: set[int],
-) -> Iterator[Finding]:
-    for (number, rule), decided, matched in zip(target.numbered(), in_place, alone):
-        counts = decided[: len(target.labels)]
-        if rule.counts and not all(map(_same_count, rule.counts, counts)):
-            shown = ", ".join(format_number(round(count, 3)) for count in counts)
-            message = (
-                f"has stale counts: the data gives [{shown}]; "
-                "if it is the training data, run dlc refit"
-            )
-            yield Finding(target, number, "stale", message)
-        if not any(decided) and number not in dead:
-            yield Finding(target, number, "idle", "decides no row of the data")
-        rival = _rival(target, rule, matched)
-        if rule.clauses and rival and not _rival(target, rule, decided):
-            message = (
-                "is wrong if read without the rules above: "
-                f"of the rows that it matches, {rival}"
-            )
-            yield Finding(target, number, "order", message)
 
 
 def _tallies(
@@ -152,28 +33,19 @@ def _tallies(
     class_weight: Any,
 ) -> list[tuple[list[list[float]], list[list[float]]]]:
     """For each target, each rule's label counts in its place, and as the first rule."""
-    import numpy as np
 
     from dlc.api.weighting import class_weights
-    from dlc.scoring.counting import tally, widened
+    from dlc.scoring.counting import tally, tally_alone, tally_batches
     from dlc.tables.batches import read_datasets
     from dlc.tables.source import open_source
 
-    totals = [[np.zeros((len(t.rules), 0))] * 2 for t in file.targets]
     with open_source(data, reading) as source:
-        for batch in read_datasets(source, file, roles):
-            lists = zip(file.targets, batch.answers, tally(file, batch), totals)
-            for target, answers, in_place, total in lists:
-                dataset, last = replace(batch, answers=(answers,)), target.rules[-1]
-                firsts = [(rule, last) for rule in target.rules[:-1]] + [(last,)]
-                files = (only(file, replace(target, rules=rules)) for rules in firsts)
-                alone = np.array([tally(first, dataset)[0][0] for first in files])
-                total[:] = (
-                    widened(earlier, part.shape[1]) + part
-                    for earlier, part in zip(total, (in_place, alone))
-                )
+        both = [
+            tally_batches(file, read_datasets(source, file, roles), count)[0]
+            for count in (tally, tally_alone)
+        ]
     weighted = []
-    for target, (in_place, alone) in zip(file.targets, totals):
+    for target, in_place, alone in zip(file.targets, *both):
         known = len(target.labels)
         weights = class_weights(
             class_weight, target.labels, in_place[:, :known].sum(axis=0)
@@ -182,36 +54,3 @@ def _tallies(
             counts[:, :known] *= weights
         weighted.append((in_place.tolist(), alone.tolist()))
     return weighted
-
-
-def _same_count(stored: float, counted: float) -> bool:
-    return math.isclose(stored, counted, rel_tol=1e-9)  # weights are stored rounded
-
-
-def _rival(target: Target, rule: Rule, counts: Sequence[float]) -> str:
-    """How another label outnumbers the rule's own; empty if none does."""
-    known = list(counts[: len(target.labels)])
-    if rule.outcome is None or not known or known[rule.outcome] == max(known):
-        return ""
-    rival, own = (target.labels[i] for i in (known.index(max(known)), rule.outcome))
-    return (
-        f"{amount(max(known))} are {format_label(rival)} "
-        f"and {amount(known[rule.outcome])} {format_label(own)}"
-    )
-
-
-def _rules(numbers: Sequence[int]) -> str:
-    if len(numbers) == 1:
-        return f"rule {numbers[0]} takes"
-    return f"rules {_listed(map(str, numbers))} together take"
-
-
-def _parts(clauses: Iterable[Clause]) -> str:
-    return _listed(f"`{format_clause(clause)}`" for clause in clauses)
-
-
-def _listed(items: Iterable[str]) -> str:
-    *first, last = items
-    if len(first) >= _MAX_LISTED:
-        first, last = first[:_MAX_LISTED], f"{len(first) + 1 - _MAX_LISTED:,} more"
-    return f"{', '.join(first)} and {last}" if first else last

@@ -6,9 +6,10 @@ from typing import Any
 from dlc.conversions.halfspace import decides_alike, format_halfspace, weights_of
 from dlc.conversions.paths import by_label, format_tree, path_rules
 from dlc.conversions.tree import build_tree, regions_of
-from dlc.errors import DlcError, suggestion
+from dlc.errors import DlcError, check_choice
 from dlc.logic.equivalence import equivalent, label
-from dlc.report.wording import counted, percent
+from dlc.phrases import counted
+from dlc.report.wording import percent
 from dlc.rules.ir import Comments, Rule, RuleFile
 from dlc.rules.printer import format_file
 from dlc.tables.options import ReadOptions, Roles
@@ -35,10 +36,10 @@ def convert(
     reading: ReadOptions | None = None,
 ) -> Conversion:
     """With labelled `data`, each case of a dnf or a tree shows its rows and errors."""
-    if to not in FORMS:
-        raise DlcError(f'--to: no form is named "{to}"{suggestion(to, FORMS)}')
+    check_choice("--to", to, FORMS)
+    roles, reading = roles or Roles(), reading or ReadOptions()
     if to == "halfspace":
-        if data is not None:
+        if reading.has_rows(data):
             raise DlcError("a halfspace has no cases to count rows in; drop --data")
         return _halfspace(file)
     regions = [regions_of(target, file.input_named) for target in file.targets]
@@ -48,8 +49,8 @@ def convert(
         file, targets=tuple(map(by_label, targets) if to == "dnf" else targets)
     )
     _insist(equivalent(file, cases, label), to)
-    if data is not None:
-        cases = _measured(cases, data, roles or Roles(), reading or ReadOptions())
+    if reading.has_rows(data):
+        cases = _measured(cases, data, roles, reading)
     if to == "dnf":
         return Conversion(format_file(cases), cases)
     texts = (

@@ -1,101 +1,20 @@
 """Comparing two rule files: on every possible row by proof, and on data by counting."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from dlc.differential.wording import format_row
 from dlc.errors import DlcError
 from dlc.logic import equivalence
 from dlc.logic.rows import only
-from dlc.report.wording import counted, percent
-from dlc.rules.ir import Input, RuleFile, Target
-from dlc.rules.printer import format_name, format_rule, format_string
+from dlc.report.diff import Diff, Example, Impact, Pair
+from dlc.rules.ir import Input, RuleFile
+from dlc.rules.printer import format_name, format_string
 from dlc.rules.values import gap_marks, is_plain_number
 from dlc.tables.options import ReadOptions, Roles
 
 if TYPE_CHECKING:
     from dlc.scoring.metrics import Evaluation
-
-Pair = tuple[Target, Target]  # the old list and the new
-
-
-class Example(NamedTuple):
-    row: dict[str, Any]  # a made-up row, with every input that either list uses
-    lists: Pair
-    rules: tuple[int, int]  # the numbers of the rules that fire
-
-
-class Impact(NamedTuple):
-    """What the change does to some data."""
-
-    rows: int
-    relabelled: int
-    changed: int  # in label or probabilities
-    evaluations: "tuple[Evaluation, Evaluation] | None"  # if the data has true labels
-
-
-@dataclass
-class Diff:
-    labels_only: bool
-    multilabel: bool
-    changes: list[str] = field(default_factory=list)  # to what is taken or given
-    examples: list[Example] = field(default_factory=list)
-    more: bool = False  # whether further pairs of rules disagree
-    impact: Impact | None = None
-
-    @property
-    def ok(self) -> bool:
-        """Whether the files are proved to answer alike."""
-        return not (self.changes or self.examples)
-
-    def __str__(self) -> str:
-        what = "label" if self.labels_only else "label and probabilities"
-        if self.ok:
-            blocks = [f"same: every possible row gets the same {what}"]
-        else:
-            blocks = [f"different: not every row gets the same {what}"]
-        blocks += self.changes
-        blocks += map(self._example, self.examples)
-        if self.more:
-            blocks.append("more pairs of rules disagree; --examples N shows more")
-        if self.impact:
-            blocks.append("\n".join(self._impact(self.impact)))
-        return "\n\n".join(blocks) + "\n"
-
-    def _example(self, example: Example) -> str:
-        read = {
-            test.input
-            for target, number in zip(example.lists, example.rules)
-            for rule in target.rules[:number]
-            for test in rule.tests
-        }
-        row = format_row({k: cell for k, cell in example.row.items() if k in read})
-        topic = f"{format_name(example.lists[0].name)}: " if self.multilabel else ""
-        sides = (
-            f"  {side} rule {number}: {format_rule(target, target.rules[number - 1])}"
-            for side, target, number in zip(
-                ("old", "new"), example.lists, example.rules
-            )
-        )
-        return "\n".join([topic + row, *sides])
-
-    def _impact(self, impact: Impact) -> Iterator[str]:
-        def share(rows: int) -> str:
-            return f"{rows:,} ({percent(rows / impact.rows if impact.rows else None)})"
-
-        yield f"on the data's {counted(impact.rows, 'row')}:"
-        yield f"  label changes: {share(impact.relabelled)}"
-        if not self.labels_only:
-            yield f"  label or probabilities change: {share(impact.changed)}"
-        if impact.evaluations:
-            names = ["micro_f1", "macro_f1"] if self.multilabel else ["accuracy"]
-            if min(evaluation.coverage for evaluation in impact.evaluations) < 1:
-                names.append("coverage")
-            for name in names:
-                old, new = (percent(getattr(e, name)) for e in impact.evaluations)
-                yield f"  {name.replace('_f1', ' F1')}: {old} -> {new}"
 
 
 def diff(
@@ -122,7 +41,7 @@ def diff(
         found[:examples], key=lambda e: (order[e.lists[0].name], e.rules)
     )
     result.more = len(found) > examples
-    if data is not None or reading and reading.db:
+    if (reading or ReadOptions()).has_rows(data):
         result.impact = _impact(old, new, pairs, data, roles or Roles(), reading)
     return result
 
@@ -159,10 +78,10 @@ def _input_changes(old: RuleFile, new: RuleFile) -> Iterator[str]:
         elif first.kind != "category":
             for mark in sorted({*gap_marks(first)} ^ {*gap_marks(second)}):
                 if first.kind == "boolean" or not is_plain_number(mark):
-                    was, now = ("a gap", "an error")[
-                        :: 1 if mark in gap_marks(first) else -1
-                    ]
-                    yield f"{name}: {format_string(mark)} was {was} and is now {now}"
+                    change = "was an error and is now a gap"
+                    if mark in gap_marks(first):
+                        change = "was a gap and is now an error"
+                    yield f"{name}: {format_string(mark)} {change}"
 
 
 def _examples(

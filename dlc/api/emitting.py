@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from dlc.backends.options import EmitOptions, check_choice
+from dlc.backends.options import EmitOptions
 from dlc.backends.targets import TARGETS, generate
-from dlc.errors import DlcError
+from dlc.errors import DlcError, check_choice
+from dlc.phrases import flag
 from dlc.rules.ir import RuleFile
 
 MOST_OPTIMIZED = 1000  # rules; the passes take about a second for this many
@@ -12,7 +13,7 @@ MOST_OPTIMIZED = 1000  # rules; the passes take about a second for this many
 
 def emit(file: RuleFile, target: str, options: EmitOptions) -> str:
     """The code for one target. Options that belong to another target are ignored."""
-    check_choice("--target", target, list(TARGETS))
+    check_choice("--target", target, TARGETS)
     return generate(target, prepared(file, options), options)
 
 
@@ -41,7 +42,7 @@ def check_options(target: str, options: EmitOptions) -> None:
         for name in language.own_options:
             if owner != target and getattr(options, name) != getattr(defaults, name):
                 raise DlcError(
-                    f"--{name.replace('_', '-')} is for --target {owner}, "
+                    f"{flag(name)} is for --target {owner}, "
                     f"not {target}; leave it out"
                 )
 

@@ -56,8 +56,13 @@ def estimate(dataset: Dataset, recipe: Recipe) -> Estimate:
     return Estimate(evaluate(results), method + whole_groups)
 
 
-def frontier(dataset: Dataset, recipe: Recipe, chosen: RuleFile) -> list[FrontierPoint]:
-    """Fits under a ladder of limits on conditions, up to the size of `chosen`."""
+def frontier(
+    dataset: Dataset, recipe: Recipe, chosen: RuleFile, known: Estimate | None = None
+) -> list[FrontierPoint]:
+    """Fits under a ladder of limits on conditions, up to the size of `chosen`.
+
+    `known` is the estimate for that size, if it has been made already.
+    """
     least = (
         max((t.conditions for t in recipe.keep.targets), default=0)
         if recipe.keep
@@ -69,7 +74,9 @@ def frontier(dataset: Dataset, recipe: Recipe, chosen: RuleFile) -> list[Frontie
 
     def point(limit: int | None) -> FrontierPoint:
         if limit is None:
-            return FrontierPoint(None, chosen, estimate(dataset, recipe).evaluation)
+            return FrontierPoint(
+                None, chosen, (known or estimate(dataset, recipe)).evaluation
+            )
         limited = replace(
             recipe, learning=replace(recipe.learning, max_conditions=limit)
         )

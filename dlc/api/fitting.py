@@ -9,7 +9,7 @@ from dlc.api import keeping
 from dlc.api.weighting import ClassWeight, class_weights
 from dlc.errors import DlcError
 from dlc.learners.options import LearnOptions
-from dlc.learners.registry import find_learner
+from dlc.learners.registry import LEARNERS, find_learner
 from dlc.parallel import map_jobs
 from dlc.rules.ir import Rule, RuleFile, Target
 from dlc.scoring.counting import Tallies, with_counts
@@ -52,7 +52,6 @@ def learn_rules(dataset: Dataset, recipe: Recipe) -> RuleFile:
 def _learn_target(dataset: Dataset, answers: Answers, recipe: Recipe) -> Target:
     target = keeping.kept_target(recipe.keep, answers)
     options = keeping.limits_left(target, recipe.learning)
-    learn, own_default = find_learner(options.learner)
     whole = problem = _problem(dataset, answers, recipe.class_weight)
     wanted = whole.weights > 0
     if len(target.rules) > 1:
@@ -60,11 +59,11 @@ def _learn_target(dataset: Dataset, answers: Answers, recipe: Recipe) -> Target:
         inputs = frozenset(test.input for rule in target.rules for test in rule.tests)
         problem = replace(problem, paid_inputs=inputs)
     if not wanted.any():
-        rules: tuple[Rule, ...] = (Rule((), int(whole.class_weights().argmax())),)
+        rules: tuple[Rule, ...] = (whole.commonest(),)
     else:
         problem = problem if wanted.all() else problem.take(wanted.nonzero()[0])
-        rules = learn(problem, options)
-        if strategy := options.default or own_default:
+        rules = find_learner(options.learner)(problem, options)
+        if strategy := options.default or LEARNERS[options.learner].default:
             from dlc.learners.defaults import apply_default
 
             rules = apply_default(strategy, rules, problem, options)
@@ -101,15 +100,12 @@ def finish(
         for counts, a in zip(tallies, dataset.answers)
     ]
     counted = with_counts(file, weighted)
-    likeliest = with_counts(file, weighted, relabel=True)
     targets = []
-    for target, other, answers in zip(
-        counted.targets, likeliest.targets, dataset.answers
-    ):
+    for target, answers in zip(counted.targets, dataset.answers):
         kept = len(keeping.kept_target(recipe.keep, answers).rules) - 1
         # A default strategy chooses the labels of its rules in its own way.
-        learned = [r if r.fallback else o for r, o in zip(target.rules, other.rules)]
-        learned = [_if_sure(target, r, recipe.min_confidence) for r in learned[kept:]]
+        learned = [r if r.fallback else r.relabelled() for r in target.rules[kept:]]
+        learned = [_if_sure(target, rule, recipe.min_confidence) for rule in learned]
         targets.append(replace(target, rules=(*target.rules[:kept], *learned)))
     return replace(counted, targets=tuple(targets))
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from dlc.api.keywords import split_options
 from dlc.api.model import Model
-from dlc.errors import DlcError, import_extra, suggestion
+from dlc.errors import DlcError, check_choice, import_extra
 from dlc.files import PathLike
 from dlc.importers import rule_sets, weka
 from dlc.rules.ir import RuleFile
-from dlc.rules.parser import parse, read_bytes
+from dlc.rules.parser import parse, read_bytes, source_name
 from dlc.rules.printer import format_file
 from dlc.tables.options import ReadOptions, Roles
 
@@ -46,9 +46,9 @@ def import_rules(
     With labelled `data`, the rules get their counts from it; `options` say how to
     read it, as for `Model.evaluate`.
     """
-    _check_choice("--conflicts", conflicts, rule_sets.CONFLICTS)
-    _check_choice("--gaps", gaps, GAPS)
-    source = "<stdin>" if path == "-" else str(path)
+    check_choice("--conflicts", conflicts or "abstain", rule_sets.CONFLICTS)
+    check_choice("--gaps", gaps or "fail", GAPS)
+    source = source_name(path)
     text = _decoded(read_bytes(path), source)
     is_set = re.match(r"(?:\s|#[^\r\n]*+)*+dlc\s", text) is not None
     roles, reading = split_options(options, Roles, ReadOptions)
@@ -64,16 +64,11 @@ def import_rules(
         file = replace(file, targets=(replace(file.targets[0], name=roles.label),))
     if is_set and conflicts != "popular":
         file = rule_sets.abstaining_on_conflicts(file)
-    if data is not None:
+    if reading.has_rows(data):
         file = _counted(file, data, roles, reading, conflicts == "popular")
     elif conflicts == "popular":
         file = rule_sets.by_popularity(file, rule_sets.written_matches(file, source))
     return _checked(file)
-
-
-def _check_choice(option: str, value: str | None, choices: Sequence[str]) -> None:
-    if value is not None and value not in choices:
-        raise DlcError(f'{option}: "{value}" is unknown{suggestion(value, choices)}')
 
 
 def _decoded(data: bytes, source: str) -> str:
@@ -91,25 +86,17 @@ def _counted(
     file: RuleFile, data: Any, roles: Roles, reading: ReadOptions, rank: bool
 ) -> RuleFile:
     """The file with counts from the data; with `rank`, its popular rules first."""
-    import numpy as np
 
-    from dlc.scoring.batch import fired_rules
-    from dlc.scoring.counting import tally_batches, with_counts
+    from dlc.scoring.counting import tally_alone, tally_batches, with_counts
     from dlc.tables.batches import read_datasets
     from dlc.tables.source import open_source
 
     with open_source(data, reading) as source:
         if rank:
-            matches = [np.zeros(len(target.rules) - 1) for target in file.targets]
-            for batch in read_datasets(source, file, roles):
-                for target, totals in zip(file.targets, matches):
-                    for index, rule in enumerate(target.rules[:-1]):
-                        alone = replace(target, rules=(rule, target.rules[-1]))
-                        fired = fired_rules(
-                            replace(file, targets=(alone,)), batch.table
-                        )
-                        totals[index] += np.bincount(fired[0], batch.weights, 1)[0]
-            file = rule_sets.by_popularity(file, [m.tolist() for m in matches])
+            batches = read_datasets(source, file, roles)
+            alone, _ = tally_batches(file, batches, tally_alone)
+            matches = [counts[:-1].sum(axis=1).tolist() for counts in alone]
+            file = rule_sets.by_popularity(file, matches)
         tallies, _ = tally_batches(file, read_datasets(source, file, roles))
     return with_counts(file, tallies)
 

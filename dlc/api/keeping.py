@@ -6,6 +6,7 @@ import numpy as np
 
 from dlc.errors import DlcError
 from dlc.learners.options import LearnOptions
+from dlc.phrases import flag
 from dlc.rules.ir import Rule, RuleFile, Target
 from dlc.rules.printer import format_label
 from dlc.rules.values import as_text
@@ -81,7 +82,7 @@ def limits_left(target: Target, options: LearnOptions) -> LearnOptions:
     for name, used in taken.items():
         if (limit := getattr(options, name)) is not None and used > limit:
             raise DlcError(
-                f"--{name.replace('_', '-')} is {limit}, but the kept rules alone "
+                f"{flag(name)} is {limit}, but the kept rules alone "
                 f"take {used}; raise the limit"
             )
     rules, conditions = (

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     import numpy as np
 
     from dlc.api.answering import Answerer
-    from dlc.api.checking import Review
     from dlc.api.converting import Conversion
-    from dlc.api.diffing import Diff
-    from dlc.api.verifying import Verification
     from dlc.api.weighting import ClassWeight
+    from dlc.differential.verdicts import Verification
+    from dlc.report.diff import Diff
+    from dlc.report.review import Review
     from dlc.scoring.metrics import Evaluation
     from dlc.scoring.results import Results
 

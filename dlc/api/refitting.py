@@ -5,9 +5,9 @@ from dataclasses import replace
 from dlc.api.evaluating import Tallied
 from dlc.api.weighting import ClassWeight, class_weights
 from dlc.errors import DlcError
+from dlc.phrases import amount
 from dlc.progress import warn
-from dlc.report.wording import amount
-from dlc.rules.ir import RuleFile, Target
+from dlc.rules.ir import Rule, RuleFile, Target
 from dlc.rules.printer import format_label, format_name
 from dlc.scoring.counting import with_counts
 
@@ -21,7 +21,12 @@ def refit(tallied: Tallied, relabel: bool, class_weight: ClassWeight) -> RuleFil
         counts * class_weights(class_weight, target.labels, counts.sum(axis=0))
         for target, counts in zip(file.targets, tallied.tallies)
     ]
-    file = with_counts(file, weighted, relabel)
+    file = with_counts(file, weighted)
+    if relabel:
+        targets = (
+            replace(t, rules=tuple(map(Rule.relabelled, t.rules))) for t in file.targets
+        )
+        file = replace(file, targets=tuple(targets))
     doubts = [
         f"topic {format_name(target.name)}, " * file.multilabel + doubt
         for target in file.targets
@@ -60,8 +65,8 @@ def _doubts(target: Target) -> list[str]:
             doubts.append(
                 f"rule {number} decides no row, so its probabilities are even"
             )
-        elif own < most:
-            likeliest = format_label(target.labels[rule.counts.index(most)])
+        elif (rival := rule.rival(rule.counts)) is not None:
+            likeliest = format_label(target.labels[rival])
             doubts.append(
                 f"rule {number} gives {format_label(target.label(rule))}, but more of "
                 f"its rows are {likeliest} ({amount(most)} against {amount(own)}); "

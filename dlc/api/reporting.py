@@ -12,7 +12,7 @@ def report(
     file: RuleFile, data: Any, roles: Roles, reading: ReadOptions, title: str | None
 ) -> str:
     title = title or ("Topics" if file.multilabel else file.targets[0].name)
-    if data is None and reading.db is None:
+    if not reading.has_rows(data):
         return render_page(file, title)
     tallied = tally_data(file, data, roles, reading)
     return render_page(file, title, (tallied.tallies, tallied.evaluation()))

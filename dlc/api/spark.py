@@ -17,7 +17,7 @@ from dlc.backends.options import EmitOptions
 from dlc.errors import DlcError
 from dlc.rules.ir import RuleFile
 from dlc.tables import labels, sampling
-from dlc.tables.names import find_column, find_columns
+from dlc.tables.names import find_column, find_columns, unused_name
 from dlc.tables.options import ReadOptions, Roles
 from dlc.tables.origin import Field
 from dlc.tables.source import open_source
@@ -57,7 +57,7 @@ def sample_frame(frame: Any, roles: Roles, seed: int) -> tuple[Any, str | None]:
         factor = f.lit(kept / total) / rate
         if weight:
             factor *= _column(frame, weight)
-        name = weight or _unused("weight", frame.columns)
+        name = weight or unused_name("weight", [*map(str.lower, frame.columns)])
         others = [_column(frame, column) for column in frame.columns if column != name]
         return drawn.select(factor.alias(name), *others).toArrow(), name
 
@@ -146,12 +146,6 @@ def _find_columns(
 
 def _column(frame: Any, name: str) -> Any:
     return frame["`" + name.replace("`", "``") + "`"]
-
-
-def _unused(name: str, taken: list[str]) -> str:
-    while name in map(str.lower, taken):
-        name += "_"
-    return name
 
 
 @contextmanager

@@ -10,7 +10,6 @@ from dlc.api.model import Model, load
 from dlc.api.weighting import ClassWeight
 from dlc.files import PathLike
 from dlc.learners.options import LearnOptions
-from dlc.learners.registry import find_learner
 from dlc.rules.ir import RuleFile
 from dlc.scoring.counting import Tallies, tally, tally_batches
 from dlc.tables.batches import read_datasets
@@ -52,7 +51,6 @@ def train(data: Any = None, label: str | None = None, **options: Any) -> Model:
 def train_file(
     data: Any, recipe: Recipe, roles: Roles, reading: ReadOptions
 ) -> Trained:
-    find_learner(recipe.learning.learner)  # a misspelt name fails before the reading
     seed, kept = recipe.learning.seed, recipe.keep
     if kept and kept.multilabel:
         roles = replace(roles, multi_label=roles.multi_label or kept.separator)

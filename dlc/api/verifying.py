@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from dlc.api.emitting import check_options, emit, emit_files, prepared
 from dlc.api.keywords import split_options
 from dlc.backends.c.numbers import number_format
-from dlc.backends.options import DIALECTS, FORMS, EmitOptions, check_choice
+from dlc.backends.options import DIALECTS, FORMS, EmitOptions
 from dlc.backends.targets import TARGETS, generate
-from dlc.databases import Database, connect, dialect_of
+from dlc.databases.connection import Database, connect
+from dlc.databases.urls import dialect_of
 from dlc.differential import deployed
 from dlc.differential.comparison import expected_answers
 from dlc.differential.engines import ENGINES
@@ -24,8 +24,8 @@ from dlc.differential.runners import sql
 from dlc.differential.samples import cell_pools, random_rows
 from dlc.differential.trials import Trial, batches, run_all
 from dlc.differential.verdicts import Verdict, Verification
-from dlc.errors import DlcError
-from dlc.files import PathLike
+from dlc.errors import DlcError, check_choice
+from dlc.files import PathLike, scratch_folder
 from dlc.logic.numbers import Grid
 from dlc.rules.ir import RuleFile
 from dlc.tables.options import ReadOptions
@@ -170,8 +170,8 @@ def _fresh(
         shape = replace(options, optimize=form)
         yield emit(file, target, shape)
         if target == "c":
-            with TemporaryDirectory() as empty:  # where no header is in the way
-                pair = emit_files(file, target, shape, Path(empty, f"{path.stem}.c"))
+            with scratch_folder({}) as empty:  # where no header is in the way
+                pair = emit_files(file, target, shape, empty / f"{path.stem}.c")
             yield "\n".join(pair.values())
 
 
@@ -203,7 +203,7 @@ def _serve(database: Database, trials: Sequence[Trial]) -> list[Trial]:
     served = [trial for trial in trials if trial.engine.dialect == database.dialect]
     for trial in served:
         runner = partial(sql.run_on, database)
-        trial.engine = trial.engine._replace(runner=runner, embedded=False)
+        trial.engine = trial.engine._replace(runner=runner, in_memory=False)
     return served
 
 

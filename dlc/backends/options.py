@@ -1,10 +1,11 @@
 """The choices that shape generated code, checked once."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from dlc.errors import DlcError, suggestion
+from dlc.backends.naming import plain_name
+from dlc.errors import DlcError, check_choice
 
 FORMS = ("readable", "speed", "size")
 DIALECTS = ("duckdb", "sqlite", "postgres", "mysql", "spark")
@@ -43,13 +44,6 @@ class EmitOptions:
                 )
 
 
-def check_choice(option: str, value: str, choices: Sequence[str]) -> None:
-    if value not in choices:
-        hint = suggestion(str(value), choices)
-        raise DlcError(f'{option}: "{value}" is not a choice{hint}')
-
-
 def name_for(stem: str) -> str:
     """A valid `name` that looks like a file's stem."""
-    name = re.sub(r"[^A-Za-z0-9]+", "_", stem).strip("_")
-    return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
+    return plain_name(stem.encode("ascii", "replace").decode(), "model", 255)

@@ -1,6 +1,6 @@
 """What the comments in generated Python and C say. Each remark is one printable line."""
 
-from dlc.rules.ir import Comments, Rule, Target
+from dlc.rules.ir import Comments, Rule, RuleFile, Target
 from dlc.rules.printer import format_label, format_number
 
 _LONGEST = 400
@@ -19,6 +19,12 @@ def notes(comments: Comments) -> list[str]:
     """The user's own comments, marked so that no tool reads one as a directive."""
     texts = map(printable, (*comments.above, comments.beside or ""))
     return [f"Note: {text}" for text in texts if text]
+
+
+def file_notes(file: RuleFile) -> list[str]:
+    """The user's comments on the file and on its targets."""
+    parts = (file.comments, *(target.comments for target in file.targets))
+    return [note for comments in parts for note in notes(comments)]
 
 
 def rule_remarks(target: Target, number: int, rule: Rule) -> list[str]:

@@ -1,30 +1,20 @@
 """`dlc check`: dead rules, needless tests and, with data, stale counts."""
 
-from typing import Annotated
-
 import typer
 
 from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
-from dlc.cli.eval import LabelColumn, WeightColumn
-from dlc.cli.reading import with_read_options
+from dlc.cli.reading import (
+    DataArgument,
+    DataOption,
+    LabelColumn,
+    WeightColumn,
+    one_table,
+    with_read_options,
+)
 from dlc.cli.weighting import ClassWeights, parse_class_weight
-from dlc.errors import DlcError
-from dlc.rules.parser import read_file
+from dlc.databases.urls import file_of
+from dlc.rules.parser import read_file, source_name
 from dlc.tables.options import ReadOptions, Roles
-
-DataArgument = Annotated[
-    str | None,
-    typer.Argument(metavar="[DATA]", help="A table, or - for standard input."),
-]
-DataOption = Annotated[
-    str | None, typer.Option("--data", metavar="DATA", help="The same as DATA.")
-]
-
-
-def one_table(argument: str | None, option: str | None) -> str | None:
-    if argument is not None and option is not None:
-        raise DlcError("two tables were given; name one, with or without --data")
-    return option if argument is None else argument
 
 
 @with_read_options
@@ -47,8 +37,8 @@ def command(
     from dlc.api.checking import check
 
     data = one_table(table_path, data)
-    output = output_file(output, model, data, reading.database_file)
+    output = output_file(output, model, data, file_of(reading.db))
     roles, weights = Roles(label=label, weight=weight), parse_class_weight(class_weight)
     review = check(read_file(model), data, roles, reading, weights)
-    write_result(review.format("<stdin>" if model == "-" else model), output)
+    write_result(review.format(source_name(model)), output)
     raise typer.Exit(0 if review.ok else 1)

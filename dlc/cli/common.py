@@ -1,6 +1,7 @@
 """The arguments that most commands take, and where their results go."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -27,12 +28,18 @@ def output_file(output: str | None, *inputs: str | None) -> str | None:
     return output
 
 
-def parse_pairs(flag: str, form: str, given: list[str] | None) -> dict[str, Any]:
+def parse_pairs(
+    flag: str, form: str, given: list[str] | None, read: Callable[[str], Any] = str
+) -> dict[str, Any]:
     """The values of a repeated `NAME=VALUE` option. A name may itself hold `=`."""
+    values = {}
     for pair in given or ():
-        if "=" not in pair:
-            raise DlcError(f'{flag} takes {form}, not "{pair}"')
-    return dict(pair.rsplit("=", 1) for pair in given or ())
+        try:
+            name, value = pair.rsplit("=", 1)
+            values[name] = read(value)
+        except ValueError:
+            raise DlcError(f'{flag} takes {form}, not "{pair}"') from None
+    return values
 
 
 def write_result(text: str, output: str | None) -> None:

@@ -4,10 +4,16 @@ from typing import Annotated
 
 import typer
 
-from dlc.cli.check import DataArgument, DataOption, one_table
 from dlc.cli.common import OutputPath, output_file, write_result
-from dlc.cli.eval import LabelColumn, WeightColumn
-from dlc.cli.reading import with_read_options
+from dlc.cli.reading import (
+    DataArgument,
+    DataOption,
+    LabelColumn,
+    WeightColumn,
+    one_table,
+    with_read_options,
+)
+from dlc.databases.urls import file_of
 from dlc.rules.parser import read_file
 from dlc.tables.options import ReadOptions, Roles
 
@@ -38,7 +44,7 @@ def command(
     from dlc.api.diffing import diff
 
     data = one_table(table_path, data)
-    output = output_file(output, old, new, data, reading.database_file)
+    output = output_file(output, old, new, data, file_of(reading.db))
     result = diff(
         read_file(old),
         read_file(new),

@@ -1,4 +1,4 @@
-"""`dlc emit`, and the options about generated code that `dlc verify` shares."""
+"""`dlc emit`: rules as Python, C or SQL."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -6,67 +6,12 @@ from typing import Annotated
 
 import typer
 
-from dlc.backends.options import (
-    DIALECTS,
-    FORMS,
-    NUMBER_TYPES,
-    EmitOptions,
-    check_choice,
-    name_for,
-)
+from dlc.backends.options import DIALECTS, EmitOptions
 from dlc.backends.targets import SUFFIXES, TARGETS
+from dlc.cli.code import Name, NumberType, Optimize, Scale, default_name, parse_scale
 from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
-from dlc.errors import DlcError
+from dlc.errors import DlcError, check_choice
 from dlc.files import check_output, replacing
-
-Name = Annotated[
-    str | None,
-    typer.Option(
-        "--name",
-        metavar="NAME",
-        help="The prefix of the names in C. The default is the rule file's stem.",
-    ),
-]
-Optimize = Annotated[
-    str,
-    typer.Option(
-        metavar="|".join(FORMS),
-        help="What the code is written for. Every form gives the same answers.",
-    ),
-]
-NumberType = Annotated[
-    str,
-    typer.Option(
-        metavar="|".join(NUMBER_TYPES),
-        help="C: the type of number inputs. The integer types use no floating point.",
-    ),
-]
-Scale = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="INPUT=N",
-        help="C with integers: this input is passed multiplied by N. May be repeated.",
-    ),
-]
-
-
-def parse_scale(settings: list[str] | None) -> dict[str, float]:
-    scale = {}
-    for setting in settings or ():
-        input, equals, factor = setting.rpartition("=")
-        try:
-            scale[input] = float(factor if equals else "")
-        except ValueError:
-            raise DlcError(
-                f'--scale: "{setting}" is not INPUT=N; for a temperature that is '
-                "passed in tenths, write --scale temperature=10"
-            ) from None
-    return scale
-
-
-def default_name(model: str, output: str | None = None) -> str:
-    """The rule file's stem; for rules from standard input, the output's."""
-    return name_for(Path(model if model != "-" else output or "model").stem)
 
 
 def command(
@@ -111,7 +56,7 @@ def command(
     target = target or SUFFIXES.get(Path(output or "").suffix)
     if target is None:
         raise DlcError(f"name the language: --target {' or '.join(TARGETS)}")
-    check_choice("--target", target, list(TARGETS))
+    check_choice("--target", target, TARGETS)
     options = EmitOptions(
         name=default_name(model, output) if name is None else name,
         optimize=optimize,

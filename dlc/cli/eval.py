@@ -6,22 +6,10 @@ from typing import Annotated
 import typer
 
 from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
-from dlc.cli.reading import DataPath, with_read_options
+from dlc.cli.reading import DataPath, LabelColumn, WeightColumn, with_read_options
+from dlc.databases.urls import file_of
 from dlc.rules.parser import read_file
 from dlc.tables.options import ReadOptions, Roles
-
-LabelColumn = Annotated[
-    str | None,
-    typer.Option(
-        "--label",
-        metavar="COLUMN",
-        help="The column of true labels. By default, the one named as the target.",
-    ),
-]
-WeightColumn = Annotated[
-    str | None,
-    typer.Option("--weight", metavar="COLUMN", help="A column of row weights."),
-]
 
 
 @with_read_options
@@ -47,7 +35,7 @@ def command(
     from dlc.report import terminal
     from dlc.report.records import as_dicts
 
-    output = output_file(output, model, data, reading.database_file)
+    output = output_file(output, model, data, file_of(reading.db))
     file = read_file(model)
     tallied = tally_data(file, data, Roles(label=label, weight=weight), reading)
     evaluation = tallied.evaluation()

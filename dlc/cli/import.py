@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from dlc.cli.common import OutputPath, output_file, write_result
-from dlc.cli.eval import LabelColumn, WeightColumn
-from dlc.cli.reading import with_read_options
+from dlc.cli.reading import LabelColumn, WeightColumn, with_read_options
+from dlc.databases.urls import file_of
 from dlc.tables.options import ReadOptions
 
 
@@ -55,7 +55,7 @@ def command(
     """
     from dlc.api.importing import import_rules
 
-    output = output_file(output, text, data)
+    output = output_file(output, text, data, file_of(reading.db))
     model = import_rules(
         text,
         data,

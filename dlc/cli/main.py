@@ -1,10 +1,12 @@
 """The `dlc` command: finds the subcommand, and turns failures into short messages."""
 
+import errno
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,6 +18,7 @@ COMMANDS = (
     *("train", "show", "emit", "verify", "predict", "eval", "report"),
     *("check", "diff", "refit", "import", "convert"),
 )
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
 
@@ -70,6 +73,8 @@ def run(arguments: list[str]) -> int:
     except dlc.DlcError as error:
         return _fail(str(error))
     except OSError as error:
+        if error.errno in _NO_ROOM and not error.filename:
+            return _fail(f"standard output: {error.strerror}; the result is cut short")
         return _fail(f"{error.filename or 'dlc'}: {error.strerror or error}")
     except MemoryError:
         return _fail("out of memory; use fewer rows or columns")
@@ -77,7 +82,8 @@ def run(arguments: list[str]) -> int:
 
 
 def _fail(message: str, status: int = 2) -> int:
-    print(message, file=sys.stderr)
+    with suppress(OSError):
+        print(message, file=sys.stderr)
     return status
 
 
@@ -88,8 +94,10 @@ def _interrupted() -> int:
 def main() -> None:
     # Being terminated unwinds like Ctrl-C, so that scratch files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    for name in ("stdout", "stderr"):
+        stream: Any = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        setattr(sys, name, stream)
     status = run(sys.argv[1:])
     if status >= 2:
         os._exit(status)  # waits for no worker thread, and flushes no broken stream

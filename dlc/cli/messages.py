@@ -4,7 +4,7 @@ import logging
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from dlc.progress import log
@@ -24,7 +24,8 @@ class _Terminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno >= logging.INFO:
             prefix = "warning: " if record.levelno >= logging.WARNING else ""
-            print(prefix + record.getMessage(), file=sys.stderr)
+            with suppress(OSError):  # a note that cannot be shown stops no work
+                print(prefix + record.getMessage(), file=sys.stderr)
         elif sys.stderr.isatty() and time.monotonic() - self.started > _PATIENCE:
             self.draw(*vars(record)["step"])
 

@@ -8,6 +8,7 @@ import typer
 
 from dlc.cli.common import ModelPath, OutputPath, output_file
 from dlc.cli.reading import DataPath, with_read_options
+from dlc.databases.urls import file_of
 from dlc.errors import DlcError
 from dlc.files import replacing
 from dlc.rules.parser import read_file
@@ -44,7 +45,7 @@ def command(
 
     if model == data == "-":
         raise DlcError("only one of MODEL and DATA can be -; name a file for the other")
-    output = output_file(output, model, data, reading.database_file)
+    output = output_file(output, model, data, file_of(reading.db))
     file = read_file(model)
     with ExitStack() as stack:
         stream: IO[bytes] = sys.stdout.buffer

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from dlc.errors import DlcError
+from dlc.phrases import flag
 from dlc.tables.options import ReadOptions
 
 DataPath = Annotated[
@@ -17,6 +19,28 @@ DataPath = Annotated[
         help="A CSV, TSV, Parquet, Excel, JSON Lines or ARFF file, or - for standard "
         "input. Leave it out with --db.",
     ),
+]
+
+LabelColumn = Annotated[
+    str | None,
+    typer.Option(
+        "--label",
+        metavar="COLUMN",
+        help="The column of true labels. By default, the one named as the target.",
+    ),
+]
+WeightColumn = Annotated[
+    str | None,
+    typer.Option("--weight", metavar="COLUMN", help="A column of row weights."),
+]
+
+
+DataArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="[DATA]", help="A table, or - for standard input."),
+]
+DataOption = Annotated[
+    str | None, typer.Option("--data", metavar="DATA", help="The same as DATA.")
 ]
 
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -35,8 +59,7 @@ _OPTIONS: dict[str, tuple[Any, str, str]] = {
 
 def _parameter(name: str) -> inspect.Parameter:
     kind, metavar, help = _OPTIONS[name]
-    flag = "--" + name.replace("_", "-")
-    option = typer.Option(flag, metavar=metavar, help=help, show_default=False)
+    option = typer.Option(flag(name), metavar=metavar, help=help, show_default=False)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,
@@ -64,3 +87,9 @@ def with_read_options(command: Callable[..., Any]) -> Callable[..., Any]:
     vars(wrapper)["__signature__"] = inspect.Signature(parameters)
     wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
     return wrapper
+
+
+def one_table(argument: str | None, option: str | None) -> str | None:
+    if argument is not None and option is not None:
+        raise DlcError("two tables were given; name one, with or without --data")
+    return option if argument is None else argument

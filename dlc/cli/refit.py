@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
-from dlc.cli.eval import LabelColumn, WeightColumn
-from dlc.cli.reading import DataPath, with_read_options
+from dlc.cli.reading import DataPath, LabelColumn, WeightColumn, with_read_options
 from dlc.cli.weighting import ClassWeights, parse_class_weight
+from dlc.databases.urls import file_of
 from dlc.rules.parser import read_file
 from dlc.rules.printer import format_file
 from dlc.tables.options import ReadOptions, Roles
@@ -36,7 +36,7 @@ def command(
     from dlc.api.evaluating import tally_data
     from dlc.api.refitting import refit
 
-    output = output_file(output, model, data, reading.database_file)
+    output = output_file(output, model, data, file_of(reading.db))
     weights = parse_class_weight(class_weight)
     roles = Roles(label=label, weight=weight)
     tallied = tally_data(read_file(model), data, roles, reading)

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
-from dlc.cli.eval import LabelColumn, WeightColumn
-from dlc.cli.reading import DataPath, with_read_options
+from dlc.cli.reading import DataPath, LabelColumn, WeightColumn, with_read_options
+from dlc.databases.urls import file_of
 from dlc.rules.parser import read_file
 from dlc.tables.options import ReadOptions, Roles
 
@@ -35,6 +35,6 @@ def command(
     """
     from dlc.api.reporting import report
 
-    output = output_file(output, model, data, reading.database_file)
+    output = output_file(output, model, data, file_of(reading.db))
     roles = Roles(label=label, weight=weight)
     write_result(report(read_file(model), data, roles, reading, title), output)

@@ -9,9 +9,10 @@ from dlc import progress
 from dlc.cli.common import OutputPath, output_file, parse_pairs, write_result
 from dlc.cli.reading import DataPath, with_read_options
 from dlc.cli.weighting import ClassWeights, parse_class_weight
+from dlc.databases.urls import file_of
 from dlc.errors import DlcError
 from dlc.learners.options import LearnOptions
-from dlc.learners.registry import LEARNERS
+from dlc.learners.registry import LEARNERS, STRATEGIES
 from dlc.tables.options import ReadOptions, Roles
 
 if TYPE_CHECKING:
@@ -46,10 +47,7 @@ def command(
     ] = "search",
     default: Annotated[
         Text,
-        _option(
-            "STRATEGY",
-            "For unmatched rows: majority, uncovered, osr, more-rules or closest.",
-        ),
+        _option("STRATEGY", f"For unmatched rows: {', '.join(STRATEGIES)}."),
     ] = None,
     max_rules: Annotated[
         Count, _option("N", "At most N rules before the else.")
@@ -99,7 +97,7 @@ def command(
     reading: ReadOptions,
 ) -> None:
     """Learn a decision list from a table."""
-    output = output_file(output, data, keep, reading.database_file)
+    output = output_file(output, data, keep, file_of(reading.db))
     learning = LearnOptions(
         learner=learner,
         default=default,
@@ -123,7 +121,6 @@ def command(
     )
     from dlc.api.fitting import Recipe
     from dlc.api.training import train_file
-    from dlc.report.terminal import format_rules
     from dlc.rules.parser import read_file
     from dlc.rules.printer import format_file
 
@@ -132,30 +129,28 @@ def command(
         learning, weights, min_confidence, read_file(keep) if keep else None
     )
     trained = train_file(data, recipe, roles, reading)
-    summary = format_rules(trained.file, trained.tallies)
-    if estimate:
-        summary += _estimate(trained, recipe)
-    if frontier:
-        summary += _frontier(trained, recipe)
+    summary = _summary(trained, recipe, estimate, frontier)
     write_result(format_file(trained.file), output)
     # Standard output carries one thing: the rule file or, if that is saved, the summary.
     print(f"\n{summary}", end="", file=sys.stdout if output else sys.stderr)
 
 
-def _estimate(trained: "Trained", recipe: "Recipe") -> str:
-    from dlc.api.estimating import estimate
-    from dlc.report.terminal import format_evaluation
-
-    try:
-        evaluation, method = estimate(trained.dataset, recipe)
-    except DlcError as error:
-        progress.warn(f"no estimate of the accuracy: {error}")
-        return ""
-    return f"\nEstimated on unseen rows ({method}):\n{format_evaluation(evaluation)}"
-
-
-def _frontier(trained: "Trained", recipe: "Recipe") -> str:
-    from dlc.api.estimating import frontier
+def _summary(
+    trained: "Trained", recipe: "Recipe", estimate: bool, frontier: bool
+) -> str:
+    from dlc.api import estimating
     from dlc.report.frontier import format_frontier
+    from dlc.report.terminal import format_evaluation, format_rules
 
-    return "\n" + format_frontier(frontier(trained.dataset, recipe, trained.file))
+    parts, found = [format_rules(trained.file, trained.tallies)], None
+    if estimate:
+        try:
+            found = estimating.estimate(trained.dataset, recipe)
+            figures = format_evaluation(found.evaluation)
+            parts.append(f"Estimated on unseen rows ({found.method}):\n{figures}")
+        except DlcError as error:
+            progress.warn(f"no estimate of the accuracy: {error}")
+    if frontier:
+        points = estimating.frontier(trained.dataset, recipe, trained.file, found)
+        parts.append(format_frontier(points))
+    return "\n".join(parts)

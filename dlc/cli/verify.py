@@ -6,10 +6,10 @@ import typer
 
 from dlc.backends.options import DIALECTS
 from dlc.backends.targets import TARGETS
-from dlc.cli.check import DataArgument, DataOption, one_table
+from dlc.cli.code import Name, NumberType, Optimize, Scale, default_name, parse_scale
 from dlc.cli.common import ModelPath, OutputPath, output_file, write_result
-from dlc.cli.emit import Name, NumberType, Optimize, Scale, default_name, parse_scale
-from dlc.cli.reading import with_read_options
+from dlc.cli.reading import DataArgument, DataOption, one_table, with_read_options
+from dlc.databases.urls import file_of
 from dlc.rules.parser import read_file
 from dlc.tables.options import ReadOptions
 
@@ -79,8 +79,7 @@ def command(
     from dlc.api.verifying import verify
 
     data = one_table(table_path, data)
-    database = ReadOptions(db=db, table=db and "").database_file
-    output = output_file(output, model, data, code, database)
+    output = output_file(output, model, data, code, file_of(db))
     result = verify(
         read_file(model),
         data,

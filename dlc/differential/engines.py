@@ -13,7 +13,7 @@ class Engine(NamedTuple):
     target: str
     runner: Runner
     dialect: str | None = None
-    embedded: bool = True  # each run starts its own, and needs no server
+    in_memory: bool = False  # each run has a database of its own, and writes no file
 
 
 ENGINES = {
@@ -23,4 +23,4 @@ ENGINES = {
 } | {name: Engine("sql", sql.run, name, name in sql.EMBEDDED) for name in DIALECTS}
 
 
-EMBEDDED = tuple(name for name, engine in ENGINES.items() if engine.embedded)
+EMBEDDED = (*(name for name in TARGETS if name != "sql"), *sql.EMBEDDED)  # no server

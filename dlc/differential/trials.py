@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from dlc.backends.c.numbers import stored_probability
 from dlc.backends.options import EmitOptions
-from dlc.databases import Database
+from dlc.databases.connection import Database
 from dlc.differential.comparison import expected_answers, mismatches
 from dlc.differential.engines import Engine
 from dlc.differential.runner import Answer, Answers, NotRun, Row, RunFailed
@@ -127,11 +127,10 @@ def run_all(
     expected: Answers,
     numbers: Sequence[int] = (),
 ) -> None:
-    # A connection, or a Spark session, serves one thread.
-    threads = None if all(trial.engine.embedded for trial in trials) else 1
     map_jobs(
         lambda trial: trial.run(rows, expected, numbers),
         trials,
-        threads,
+        None,
         "running the code",
+        movable=lambda trial: trial.engine.in_memory,
     )

@@ -19,6 +19,7 @@ from dlc.differential.runner import Row, column, converted
 from dlc.differential.trials import Trial, batches, run_all
 from dlc.differential.verdicts import Verification
 from dlc.errors import DlcError
+from dlc.phrases import listed
 from dlc.rules.ir import Input, RuleFile
 from dlc.rules.printer import format_name
 from dlc.rules.values import read_value
@@ -110,5 +111,4 @@ def _narrowed(file: RuleFile, options: EmitOptions, row: Row) -> Row:
 
 
 def _rows(numbers: Sequence[int]) -> str:
-    more = f" and {len(numbers) - 1:,} more" if len(numbers) > 1 else ""
-    return f"data row {numbers[0]:,}{more}"
+    return "data row " + listed([f"{number:,}" for number in numbers], 1)

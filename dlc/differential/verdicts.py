@@ -8,6 +8,7 @@ from dlc.differential.comparison import Mismatch
 from dlc.differential.probes import Coverage
 from dlc.differential.runner import Row
 from dlc.differential.wording import format_answer, format_row
+from dlc.phrases import counted
 from dlc.rules.printer import format_name
 
 
@@ -48,10 +49,8 @@ class Verdict:
             summary = "FAILED   the code did not run"
         else:
             word = "passed" if self.status == "passed" else "FAILED"
-            plural = "" if self.mismatches == 1 else "es"
-            summary = (
-                f"{word}   {self.mismatches:,} mismatch{plural} in {self.rows:,} rows"
-            )
+            found = counted(self.mismatches, "mismatch", "es")
+            summary = f"{word}   {found} in {self.rows:,} rows"
             if self.skipped:
                 summary += f"; it cannot store {self.skipped:,} more as they are"
         yield f"{self.name:{width}}  {summary}"

@@ -24,7 +24,6 @@ from dlc.rules.ir import (
     Comments,
     Compare,
     Input,
-    Label,
     Member,
     Missing,
     Rule,
@@ -34,6 +33,7 @@ from dlc.rules.ir import (
     Truth,
 )
 from dlc.rules.parser import MAX_RULES
+from dlc.rules.values import as_label
 
 
 def import_tree(estimator: Any, names: Sequence[str] | None, label: str) -> RuleFile:
@@ -56,7 +56,7 @@ def import_tree(estimator: Any, names: Sequence[str] | None, label: str) -> Rule
     ]
     last = next(n for n, rule in enumerate(rules) if not rule.clauses)
     note = f" Imported from a scikit-learn tree of {classifier.get_n_leaves()} leaves."
-    labels = tuple(map(_label, classifier.classes_.tolist()))
+    labels = tuple(map(as_label, classifier.classes_.tolist()))
     target = Target(label, labels, tuple(rules[: last + 1]), comments=Comments((note,)))
     return RuleFile(tuple(inputs.values()), (target,))
 
@@ -123,12 +123,6 @@ def _inputs(columns: list[str], features: list[Feature]) -> dict[str, Input]:
                 "give it to one transformer"
             )
     return {name: found.get(name, Input(name, "category")) for name in columns}
-
-
-def _label(value: Any) -> Label:
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    return value if isinstance(value, Label) else str(value)
 
 
 def _read_nodes(nodes: Any, features: list[Feature], inputs: dict[str, Input]) -> Tree:

@@ -15,7 +15,7 @@ from functools import partial
 import numpy as np
 
 from dlc.errors import DlcError
-from dlc.learners.budget import finest_features, refuse_size_limits, search_cost
+from dlc.learners.budget import finest_features, search_cost
 from dlc.learners.coverage import (
     Conjunction,
     Coverage,
@@ -24,6 +24,7 @@ from dlc.learners.coverage import (
     sorted_by_class,
 )
 from dlc.learners.homogeneous import could_improve, extend, new_search
+from dlc.learners.limits import refuse_size_limits
 from dlc.learners.options import LearnOptions
 from dlc.progress import advance, note
 from dlc.rules.ir import Rule
@@ -43,7 +44,7 @@ def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
         if (rows & uncovered).any():  # it is the best rule for these rows
             rules.append(rule_of(data, conjunction))
             uncovered = uncovered & ~rows
-    return (*rules, Rule((), int(problem.class_weights().argmax())))
+    return (*rules, problem.commonest())
 
 
 def prepare(

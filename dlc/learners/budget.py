@@ -1,9 +1,8 @@
-"""How finely a classic learner can afford to cut the data, and what it must refuse."""
+"""How finely a classic learner can afford to cut the data."""
 
 from collections.abc import Callable
 from math import comb
 
-from dlc.errors import DlcError
 from dlc.learners.coverage import Coverage, most_literals, segments_of, sorted_by_class
 from dlc.learners.options import LearnOptions
 from dlc.search.binning import Feature, bin_column, default_support
@@ -56,12 +55,3 @@ def search_cost(literals: int, length: int, segments: int) -> int:
         comb(literals, n) * (segments + 20) + comb(literals, n - 1) * _PYTHON_STEP
         for n in range(1, min(length, literals, 40) + 1)
     )
-
-
-def refuse_size_limits(options: LearnOptions) -> None:
-    for name in ("max_rules", "max_conditions", "max_inputs"):
-        if getattr(options, name) is not None:
-            raise DlcError(
-                f"--learner {options.learner} cannot search under "
-                f"--{name.replace('_', '-')}; drop that limit, or use --learner search"
-            )

@@ -17,7 +17,7 @@ from dlc.errors import DlcError
 from dlc.learners.budget import features_of
 from dlc.learners.complexity import Measure, best_conjunction, split_gain
 from dlc.learners.coverage import Conjunction, Coverage, segments_of
-from dlc.learners.defaults.reach import within_limits
+from dlc.learners.limits import within_limits
 from dlc.learners.options import LearnOptions
 from dlc.progress import advance
 from dlc.rules.ir import Rule

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, fields
 
-from dlc.errors import DlcError
+from dlc.errors import DlcError, check_choice
+from dlc.learners.registry import LEARNERS, STRATEGIES
+from dlc.phrases import flag
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,9 @@ class LearnOptions:
     threads: int | None = None
 
     def __post_init__(self) -> None:
+        check_choice("--learner", self.learner, LEARNERS)
+        if self.default is not None:
+            check_choice("--default", self.default, STRATEGIES)
         for field in fields(self):
             value = getattr(self, field.name)
             if value is None or field.name in ("learner", "default", "negation"):
@@ -26,7 +31,7 @@ class LearnOptions:
             least = 0 if field.name in ("seed", "max_rules", "max_conditions") else 1
             if not hasattr(value, "__index__") or value < least:
                 raise DlcError(
-                    f"--{field.name.replace('_', '-')} is {value!r}; "
+                    f"{flag(field.name)} is {value!r}; "
                     f"give a whole number of {least} or more"
                 )
             object.__setattr__(self, field.name, int(value))

@@ -16,10 +16,11 @@ import numpy as np
 
 from dlc.errors import DlcError
 from dlc.kernels import kernel
-from dlc.learners.budget import greedy_coverage, refuse_size_limits
+from dlc.learners.budget import greedy_coverage
 from dlc.learners.coverage import Conjunction, Coverage, count_rows
-from dlc.learners.defaults.reach import reachable
+from dlc.learners.limits import refuse_size_limits
 from dlc.learners.options import LearnOptions
+from dlc.learners.reach import reachable
 from dlc.progress import advance
 from dlc.rules.ir import Rule
 from dlc.search.bitsets import pack
@@ -46,7 +47,7 @@ def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
                 rule = Rule(data.literals.conjunction(conjunction), label)
                 ranked.append((counts[label] / counts.sum(), counts[label], rule))
     ranked.sort(key=lambda entry: entry[:2], reverse=True)
-    otherwise = Rule((), int(problem.class_weights().argmax()))
+    otherwise = problem.commonest()
     return (*reachable([], [rule for *_, rule in ranked], problem), otherwise)
 
 

@@ -1,21 +1,21 @@
-"""The learners by name. Adding one is a file beside this one and a line here."""
+"""The learners and the default strategies by name. Each is loaded when it is used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from dlc.errors import DlcError, suggestion
-from dlc.learners.options import LearnOptions
 from dlc.rules.ir import Rule
 
 if TYPE_CHECKING:
+    from dlc.learners.options import LearnOptions
     from dlc.search.problem import Problem
 
-Learn = Callable[["Problem", LearnOptions], tuple[Rule, ...]]
+Learn = Callable[["Problem", "LearnOptions"], tuple[Rule, ...]]
+Strategy = Callable[[Sequence[Rule], "Problem", "LearnOptions"], list[Rule]]
 
 
 class Learner(NamedTuple):
-    module: str
+    module: str  # in dlc.learners
     function: str = "learn"
     default: str | None = None  # its strategy for unmatched rows; None keeps its else
 
@@ -29,10 +29,21 @@ LEARNERS = {
     "brutedl": Learner("brutedl", default="osr"),
 }
 
+# Each one's module in dlc.learners.defaults, and its function there.
+STRATEGIES = {
+    "majority": ("constant", "majority"),
+    "uncovered": ("constant", "uncovered"),
+    "osr": ("osr", "osr"),
+    "more-rules": ("more_rules", "more_rules"),
+    "closest": ("closest", "closest"),
+}
 
-def find_learner(name: str) -> tuple[Learn, str | None]:
-    """A learner's function, loaded now, and its own default strategy."""
-    if name not in LEARNERS:
-        raise DlcError(f'there is no learner "{name}"{suggestion(str(name), LEARNERS)}')
-    module, function, default = LEARNERS[name]
-    return getattr(import_module(f"dlc.learners.{module}"), function), default
+
+def find_learner(name: str) -> Learn:
+    module, function, _ = LEARNERS[name]
+    return getattr(import_module(f"dlc.learners.{module}"), function)
+
+
+def find_strategy(name: str) -> Strategy:
+    module, function = STRATEGIES[name]
+    return getattr(import_module(f"dlc.learners.defaults.{module}"), function)

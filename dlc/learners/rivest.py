@@ -11,7 +11,7 @@ import numpy as np
 
 from dlc.errors import DlcError
 from dlc.kernels import kernel
-from dlc.learners.budget import EVERY_CUT, features_of, refuse_size_limits, search_cost
+from dlc.learners.budget import EVERY_CUT, features_of, search_cost
 from dlc.learners.coverage import (
     Conjunction,
     Coverage,
@@ -19,7 +19,9 @@ from dlc.learners.coverage import (
     most_literals,
     sorted_by_class,
 )
+from dlc.learners.limits import refuse_size_limits
 from dlc.learners.options import LearnOptions
+from dlc.phrases import counted
 from dlc.progress import advance
 from dlc.rules.ir import Rule
 from dlc.search.binning import default_support
@@ -113,7 +115,7 @@ def _no_list(
     bins = np.vstack([data.literals.codes[:, left], problem.codes[left]])
     distinct = np.unique(bins, axis=1)
     cause = (
-        f"every conjunction of at most {k} test{'s' * (k > 1)} that covers any of the "
+        f"every conjunction of at most {counted(k, 'test')} that covers any of the "
         f"last {left.sum():,} rows mixes labels; try --max-rule-length {k + 1}"
     )
     if len(bins) == 1 or np.unique(distinct[:-1], axis=1).size < distinct[:-1].size:

@@ -12,7 +12,7 @@ import numpy as np
 
 from dlc.learners.options import LearnOptions
 from dlc.parallel import map_jobs
-from dlc.rules.ir import Rule, RuleFile, Target
+from dlc.rules.ir import Rule
 from dlc.scoring.counting import tally
 from dlc.search.folds import deal_folds
 from dlc.search.literals import Literals, build_literals, literals_of
@@ -54,7 +54,7 @@ def _search(
     if options.max_inputs is not None:
         literals = _best_inputs(problem, literals, options, thrift)
     if not len(literals):
-        return (Rule((), int(problem.class_weights().argmax())),)
+        return (problem.commonest(),)
     search = Search(problem, literals, options.seed, thrift)
     found = search.run(_limits(options), tries)
     return search.written(found, _limits(options))
@@ -92,7 +92,7 @@ def _validated_thrift(problem: Problem, options: LearnOptions) -> float:
 
 def _brier_loss(rules: tuple[Rule, ...], seen: Problem, unseen: Problem) -> float:
     labels = tuple(range(seen.classes))
-    file = RuleFile(seen.table.inputs, (Target("", labels, rules),))
+    file = seen.as_file(rules[:-1])
 
     def counts(problem: Problem) -> np.ndarray:
         answers = (Answers("", labels, problem.codes),)

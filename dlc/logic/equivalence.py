@@ -24,10 +24,6 @@ def label_and_probabilities(target: Target, number: int, rule: Rule) -> Hashable
     return label(target, number, rule), frozenset(pair for pair in pairs if pair[1])
 
 
-def whole_answer(target: Target, number: int, rule: Rule) -> Hashable:
-    return number, label_and_probabilities(target, number, rule)
-
-
 def codes(targets: Iterable[Target], aspect: Aspect) -> list[list[int]]:
     """A small integer for each rule of each target, equal where the answers are."""
     known: dict[Hashable, int] = {}

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from dlc.phrases import amount
 from dlc.report.terminal import aligned
-from dlc.report.wording import amount, decimal, percent
+from dlc.report.wording import decimal, percent
 from dlc.rules.ir import RuleFile
 from dlc.scoring.metrics import Evaluation
 

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from dlc.phrases import amount
 from dlc.report import wording
 from dlc.report.records import Record, records
-from dlc.report.wording import amount, percent
+from dlc.report.wording import percent
 from dlc.rules.ir import RuleFile, Target
 from dlc.rules.printer import format_label, format_name, format_rule
 

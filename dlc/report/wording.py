@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from dlc.phrases import UNDEFINED, amount, counted
 from dlc.rules.ir import RuleFile
 
 if TYPE_CHECKING:
     from dlc.scoring.metrics import Evaluation
 
-UNDEFINED = "-"
 LABEL_HEADINGS = ("rows", "precision", "recall", "F1", "AUC")
 
 
@@ -22,17 +22,6 @@ def percent(share: float | None) -> str:
 
 def decimal(number: float | None) -> str:
     return UNDEFINED if number is None else f"{number:.3f}"
-
-
-def amount(rows: float | None) -> str:
-    """A number of rows, or their weight."""
-    if rows is None:
-        return UNDEFINED
-    return f"{rows:,.1f}".removesuffix(".0") if rows >= 1 else f"{rows:.2g}"
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{amount(number)} {noun}{'' if number == 1 else 's'}"
 
 
 def size(file: RuleFile) -> str:

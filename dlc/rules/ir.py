@@ -3,8 +3,8 @@
 Comments and line numbers ride along but take no part in equality.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -113,6 +113,17 @@ class Rule:
     @property
     def conditions(self) -> int:
         return sum(map(size_of, self.tests))
+
+    def rival(self, counts: Sequence[float] | None) -> int | None:
+        """The likeliest label by some counts, if it outnumbers the rule's own."""
+        if self.outcome is None or not counts or counts[self.outcome] == max(counts):
+            return None
+        return counts.index(max(counts))
+
+    def relabelled(self) -> "Rule":
+        """With its likeliest label. A tie, or an abstention, stays as it is written."""
+        rival = self.rival(self.counts)
+        return self if rival is None else replace(self, outcome=rival)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,11 @@ _TOO_LARGE = f"over the limit of {MAX_BYTES >> 20} MB for rules"
 
 def read_file(path: PathLike) -> RuleFile:
     """Parse the file at `path`; `-` is standard input."""
-    return parse(read_bytes(path), "<stdin>" if path == "-" else str(path))
+    return parse(read_bytes(path), source_name(path))
+
+
+def source_name(path: PathLike) -> str:
+    return "<stdin>" if path == "-" else str(path)
 
 
 def read_bytes(path: PathLike) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dlc.errors import DlcError
-from dlc.rules.ir import Input
+from dlc.rules.ir import Input, Label
 from dlc.rules.words import fold
 
 Value = float | str | bool | None
@@ -87,3 +87,10 @@ def read_value(input: Input, cell: Any) -> Value:
 def _unless_gap(input: Input, number: float) -> float | None:
     marked = input.missing and number in gap_numbers(input)
     return None if marked or math.isnan(number) else number
+
+
+def as_label(value: Any) -> Label:
+    """Another library's class as a rule file holds it."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if isinstance(value, Label) else str(value)

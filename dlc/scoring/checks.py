@@ -7,8 +7,8 @@ import numpy as np
 from dlc.rules.interpreter import OPERATORS
 from dlc.rules.ir import Compare, Has, Member, Missing, Test
 from dlc.rules.values import compared_form, named_values
-from dlc.scoring.word_counts import count_matches, once_per_column
-from dlc.tables.table import Column
+from dlc.scoring.word_counts import count_matches
+from dlc.tables.table import Column, once_per_column
 
 Check = Callable[[np.ndarray], np.ndarray]  # a column's values -> which of them pass
 

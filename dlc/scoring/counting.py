@@ -4,12 +4,12 @@ A list gives one answer per rule, so its tallies hold all that any metric needs,
 tallies of separate batches simply add up.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from dlc.rules.ir import Label, Rule, RuleFile, Target
+from dlc.rules.ir import Label, RuleFile, Target
 from dlc.scoring.batch import fired_rules
 from dlc.tables.table import Dataset
 
@@ -28,8 +28,21 @@ def tally(file: RuleFile, dataset: Dataset) -> list[np.ndarray]:
     return tallies
 
 
+def tally_alone(file: RuleFile, dataset: Dataset) -> list[np.ndarray]:
+    """The same for the rows that each rule matches, as if no rule stood above it."""
+    tallies = []
+    for target, answers in zip(file.targets, dataset.answers):
+        own, last = replace(dataset, answers=(answers,)), target.rules[-1]
+        lists = [*((rule, last) for rule in target.rules[:-1]), (last,)]
+        files = (replace(file, targets=(replace(target, rules=r),)) for r in lists)
+        tallies.append(np.array([tally(each, own)[0][0] for each in files]))
+    return tallies
+
+
 def tally_batches(
-    file: RuleFile, batches: Iterable[Dataset]
+    file: RuleFile,
+    batches: Iterable[Dataset],
+    count: Callable[[RuleFile, Dataset], Tallies] = tally,
 ) -> tuple[list[np.ndarray], tuple[Label, ...]]:
     """The tallies of all batches together, and the labels met that the file lacks."""
     totals = [np.zeros((len(t.rules), len(t.labels))) for t in file.targets]
@@ -37,7 +50,7 @@ def tally_batches(
     for batch in batches:
         totals = [
             widened(total, part.shape[1]) + part
-            for total, part in zip(totals, tally(file, batch))
+            for total, part in zip(totals, count(file, batch))
         ]
         unknown = batch.answers[0].labels[len(file.targets[0].labels) :]
     return totals, unknown
@@ -49,27 +62,16 @@ def widened(cells: np.ndarray, labels: int) -> np.ndarray:
     return np.pad(cells, ((0, 0), (0, missing))) if missing else cells
 
 
-def with_counts(file: RuleFile, tallies: Tallies, relabel: bool = False) -> RuleFile:
-    """The file with new counts; with `relabel`, each rule gives its likeliest label.
+def with_counts(file: RuleFile, tallies: Tallies) -> RuleFile:
+    def recounted(target: Target, tallied: np.ndarray) -> Target:
+        rows = tallied[:, : len(target.labels)].astype(float).tolist()
+        rules = (
+            replace(rule, counts=tuple(map(_tidy, row)))
+            for rule, row in zip(target.rules, rows)
+        )
+        return replace(target, rules=tuple(rules))
 
-    A rule that abstains goes on abstaining, and a tie keeps the written label.
-    """
-    targets = (
-        _recounted(target, counts, relabel)
-        for target, counts in zip(file.targets, tallies)
-    )
-    return replace(file, targets=tuple(targets))
-
-
-def _recounted(target: Target, tallied: np.ndarray, relabel: bool) -> Target:
-    def recounted(rule: Rule, row: list[float]) -> Rule:
-        counts, outcome = tuple(map(_tidy, row)), rule.outcome
-        if relabel and outcome is not None and counts[outcome] < max(counts):
-            outcome = counts.index(max(counts))
-        return replace(rule, counts=counts, outcome=outcome)
-
-    rows = tallied[:, : len(target.labels)].astype(float).tolist()
-    return replace(target, rules=tuple(map(recounted, target.rules, rows)))
+    return replace(file, targets=tuple(map(recounted, file.targets, tallies)))
 
 
 def _tidy(count: float) -> float:

@@ -10,6 +10,7 @@ from functools import cache
 
 import numpy as np
 
+from dlc.phrases import counted
 from dlc.rules.ir import Clause, Has, RuleFile, Target, Test
 from dlc.rules.printer import (
     format_condition,
@@ -84,7 +85,7 @@ class _Explainer:
             return self.shown(test.input)[rows].tolist()
         counts = count_matches(self.columns[test.input], test.pattern)[rows].tolist()
         has = format_test(Has(test.input, test.pattern))
-        return [f"{has} {count} time{'s' * (count != 1)}" for count in counts]
+        return [f"{has} {counted(count, 'time')}" for count in counts]
 
 
 def _shown_values(column: Column) -> np.ndarray:

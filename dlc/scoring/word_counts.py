@@ -6,24 +6,19 @@ table look-ups fold and classify every character, a space goes after each word, 
 their entries in the matrix, lie side by side.
 """
 
-import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, wraps
+from functools import cache, cached_property
 from itertools import count, pairwise
-from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from dlc.rules.ir import Pattern
 from dlc.rules.unicode_tables import SEPARATORS, SOLITARY
 from dlc.rules.words import FOLDS, matches
-from dlc.tables.table import Column
-
-Result = TypeVar("Result")
+from dlc.tables.table import Column, once_per_column
 
 BATCH_CHARACTERS = 1 << 18
 _CODE_POINTS = 0x110000
@@ -59,23 +54,6 @@ class WordCounts:
     def _numeric(self) -> list[int]:
         """The words that could hold a digit."""
         return [i for i, word in enumerate(self.words) if not word.isalpha()]
-
-
-def once_per_column(
-    function: Callable[[Column], Result],
-) -> Callable[[Column], Result]:
-    """Keep the function's result for as long as the column lives."""
-    results: WeakKeyDictionary[Column, Result] = WeakKeyDictionary()
-    lock = threading.Lock()
-
-    @wraps(function)
-    def remembering(column: Column) -> Result:
-        with lock:
-            if column not in results:
-                results[column] = function(column)
-            return results[column]
-
-    return remembering
 
 
 def count_matches(column: Column, pattern: Pattern) -> np.ndarray:

@@ -14,8 +14,8 @@ import numpy as np
 from dlc.kernels import kernel
 from dlc.rules.conditions import MAX_TIMES, MAX_WORD_LENGTH
 from dlc.rules.ir import Pattern
-from dlc.scoring.word_counts import count_matches, once_per_column, word_counts
-from dlc.tables.table import Column
+from dlc.scoring.word_counts import count_matches, word_counts
+from dlc.tables.table import Column, once_per_column
 
 # A prefix needs this many letters, or fewer where a letter says more, as in Korean.
 SHORTEST_PREFIX, SHORTEST_PREFIX_BYTES = 4, 6

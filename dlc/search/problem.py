@@ -1,9 +1,11 @@
 """What a learner is given: a table and the class of each row, for one target."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dlc.rules.ir import Rule, RuleFile, Target
 from dlc.tables.table import Column, Table
 
 
@@ -23,6 +25,15 @@ class Problem:
 
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.codes, self.weights, self.classes)
+
+    def commonest(self) -> Rule:
+        """An `else` that gives the commonest class."""
+        return Rule((), int(self.class_weights().argmax()))
+
+    def as_file(self, rules: Sequence[Rule]) -> RuleFile:
+        """Rules for this problem, closed by an `else`, in the form that scoring takes."""
+        target = Target("", tuple(range(self.classes)), (*rules, Rule((), None)))
+        return RuleFile(self.table.inputs, (target,))
 
     def take(self, rows: np.ndarray) -> "Problem":
         groups = None if self.groups is None else self.groups[rows]

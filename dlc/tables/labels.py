@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dlc.errors import DlcError
+from dlc.phrases import counted, listed
 from dlc.rules.ir import Input, Label, Target
 from dlc.rules.values import as_text, is_plain_number
 from dlc.tables.cells import Coded, encode, stored_kind, to_arrow
@@ -194,11 +195,10 @@ def labelled_rows(column: Field, answers: Answers) -> np.ndarray | None:
     if answers.codes.min() >= 0:
         return None
     numbers = column.batch.numbers_at(np.flatnonzero(answers.codes < 0))
-    listed = ", ".join(map(str, numbers[:20])) + ", ..." * (len(numbers) > 20)
-    plural = "s" * (len(numbers) > 1)
+    unit = column.source.unit + "s" * (len(numbers) > 1)
     column.source.warn(
-        f"{column.source.name}: left out {len(numbers):,} row{plural} with no label in "
-        f'"{column.name}": {column.source.unit}{plural} {listed}',
+        f"{column.source.name}: left out {counted(len(numbers), 'row')} with no label "
+        f'in "{column.name}": {unit} {listed(list(map(str, numbers)), 20)}',
         "unlabelled",
     )
     return np.flatnonzero(answers.codes >= 0)

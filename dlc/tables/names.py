@@ -46,3 +46,9 @@ def find_columns(
 
 def find_column(source: Source, name: str, purpose: str) -> str:
     return find_columns(source, [name], purpose)[name]
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from dlc.rules.values import is_plain_number
+
 CURRENCIES = "$€£¥₹₩₽₺₪฿"
 POINT_OR_THOUSANDS = r"^ *[+-]?[1-9][0-9]{0,2}\.[0-9]{3} *$"
 _WRITTEN = re.compile(
@@ -75,6 +77,8 @@ def evident_decimal(rows: Iterable[Sequence[str]]) -> str | None:
                 columns[column].append(cell)
     marks: set[str | None] = set()
     for cells in columns.values():
+        if "." in marks and all(map(is_plain_number, cells[:40])):
+            continue  # these could only show the same again
         numbers = [read_number(cell) for cell in cells[:40]]
         if numbers.count(None) <= len(numbers) // 10:
             marks.update(number.decimal for number in numbers if number)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from dlc.errors import DlcError, suggestion
+from dlc.errors import DlcError, check_choice
 from dlc.rules.ir import Kind
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -54,10 +54,9 @@ class ReadOptions:
         if (self.db is None) != (self.table is None):
             raise DlcError("--db and --table go together: give the URL and the table")
 
-    @property
-    def database_file(self) -> str | None:
-        """The file that `db` names, if any: an input, which no output may replace."""
-        return (self.db or "").partition(":///")[2] or None
+    def has_rows(self, data: Any) -> bool:
+        """Whether there is a table to read: `data`, or else one in a database."""
+        return data is not None or self.db is not None
 
 
 @dataclass(frozen=True)
@@ -74,8 +73,6 @@ class Roles:
         _as_tuple(self, "ignore", "use")
         object.__setattr__(self, "types", dict(self.types or {}))
         for name, kind in self.types.items():
-            if kind not in get_args(Kind):
-                hint = suggestion(str(kind), get_args(Kind))
-                raise DlcError(f'--type {name}: there is no type "{kind}"{hint}')
+            check_choice(f"--type {name}", kind, get_args(Kind))
         if self.multi_label == "":
             raise DlcError("--multi-label takes the separator, such as '|'")

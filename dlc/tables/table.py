@@ -1,10 +1,17 @@
 """Typed columns: what the readers give, and what scoring and learning take."""
 
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from dlc.rules.ir import Input, Label
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,3 +75,20 @@ class Dataset:
             None if self.weights is None else self.weights[rows],
             None if self.groups is None else self.groups[rows],
         )
+
+
+def once_per_column(
+    function: Callable[[Column], Result],
+) -> Callable[[Column], Result]:
+    """Keep the function's result for as long as the column lives."""
+    results: WeakKeyDictionary[Column, Result] = WeakKeyDictionary()
+    lock = threading.Lock()
+
+    @wraps(function)
+    def remembering(column: Column) -> Result:
+        with lock:
+            if column not in results:
+                results[column] = function(column)
+            return results[column]
+
+    return remembering

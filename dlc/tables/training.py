@@ -9,6 +9,7 @@ import numpy as np
 
 from dlc import progress
 from dlc.errors import DlcError
+from dlc.phrases import counted, listed
 from dlc.rules.ir import Input, Kind
 from dlc.rules.values import as_text
 from dlc.tables import labels
@@ -103,19 +104,31 @@ def read_training(
     groups = (
         labels.read_groups(Field(source, batch, plan.group)) if plan.group else None
     )
-    rows_read = f"{batch.rows:,} row{'s' * (batch.rows != 1)}"
-    sample = f", a sample of {total:,}" if sampled else ""
-    target = (
-        f"{len(answers)} topics"
-        if roles.multi_label
-        else _listed(
-            [shown(x) if isinstance(x, str) else as_text(x) for x in answers[0].labels],
-            8,
-        )
+    _announce(
+        source,
+        plan.label,
+        answers,
+        bool(roles.multi_label),
+        batch.rows,
+        total if sampled else None,
     )
-    progress.note(f'{source.name}: {rows_read}{sample}; label "{plan.label}": {target}')
     table = Table(_read_inputs(source, batch, plan, answers), batch.rows)
     return Training(Dataset(table, answers, roles.multi_label, weights, groups), total)
+
+
+def _announce(
+    source: Source,
+    label: str,
+    answers: tuple[Answers, ...],
+    topics: bool,
+    rows: int,
+    sampled_from: int | None,
+) -> None:
+    sample = f", a sample of {sampled_from:,}" if sampled_from else ""
+    names = [shown(x) if isinstance(x, str) else as_text(x) for x in answers[0].labels]
+    target = counted(len(answers), "topic") if topics else listed(names, 8)
+    read = f"{source.name}: {counted(rows, 'row')}{sample}"
+    progress.note(f'{read}; label "{label}": {target}')
 
 
 def _read_answers(
@@ -174,10 +187,10 @@ def _report(described: dict[str, list[str]], any_left: bool) -> None:
     left_out = described.pop("left out", [])
     if progress.log.isEnabledFor(logging.INFO):
         for kind, names in sorted(described.items()):
-            progress.note(f"  {kind}: {_listed(names, _LISTED)}")
+            progress.note(f"  {kind}: {listed(names, _LISTED)}")
     if left_out:
         say = progress.note if any_left else progress.warn
-        say(f"  left out: {_listed(left_out, _LISTED)}; --type COLUMN=TYPE keeps one")
+        say(f"  left out: {listed(left_out, _LISTED)}; --type COLUMN=TYPE keeps one")
 
 
 def _point_out_giveaways(
@@ -187,11 +200,6 @@ def _point_out_giveaways(
     names = [n for n in columns if n not in skipped and giveaways.found_in(columns[n])]
     if names:
         progress.warn(
-            f"the label can be read off {_listed([shown(n) for n in names], 8)} alone; "
+            f"the label can be read off {listed([shown(n) for n in names], 8)} alone; "
             "if that is not known when predicting, leave it out with --ignore"
         )
-
-
-def _listed(items: list[str], limit: int) -> str:
-    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(items[:limit]) + more

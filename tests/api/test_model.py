@@ -11,8 +11,8 @@ import pytest
 
 import dlc
 from dlc.api.model import Model, from_text
-from dlc.differential.random_lists import random_file
 from dlc.differential.samples import random_rows
+from tests.random_lists import random_file
 
 TICKETS = """dlc 1
 

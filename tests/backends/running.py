@@ -14,6 +14,7 @@ from dlc.differential.comparison import expected_answers
 from dlc.differential.runner import NotRun
 from dlc.differential.runners import c, python
 from dlc.rules.parser import parse
+from tests.toolchains import TOOLCHAINS
 
 
 def rules(inputs, *lines, labels="0, 1"):
@@ -25,10 +26,10 @@ def assert_agrees(file, rows, engine="gcc", **settings):
     """`engine` is "python", or a C toolchain or its name. Returns the code."""
     options = EmitOptions(**settings)
     code = emit(file, "python" if engine == "python" else "c", options)
-    run = partial(c.run, toolchain=c.TOOLCHAINS.get(engine, engine))
+    run = partial(c.run, toolchain=TOOLCHAINS.get(engine, engine))
     if "fast-math" in str(engine) and options.optimize == "readable":
         # The readable form refuses to be compiled for finite numbers only.
-        chosen = c.TOOLCHAINS[engine]
+        chosen = TOOLCHAINS[engine]
         flags = (*chosen.flags, "-fno-finite-math-only")
         run = partial(c.run, toolchain=replace(chosen, flags=flags))
     try:

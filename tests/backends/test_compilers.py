@@ -8,10 +8,11 @@ import pytest
 
 from dlc.api.emitting import emit, emit_files
 from dlc.backends.options import FORMS, EmitOptions
-from dlc.differential.random_lists import random_file
-from dlc.differential.runners.c import STRICT, TOOLCHAINS, Toolchain, read_code, run
+from dlc.differential.runners.c import Toolchain, read_code, run
 from dlc.differential.samples import random_rows
 from tests.backends.running import assert_agrees, rules, tool
+from tests.random_lists import random_file
+from tests.toolchains import STRICT, TOOLCHAINS
 
 EDGES = rules(
     ['x: number missing "-999", "1e999"', "z: number"],

@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from dlc.differential.runners.c import STRICT
 from dlc.rules.interpreter import rule_numbers
 from dlc.rules.parser import read_file
 from tests.backends.running import tool
 from tests.conftest import ROOT
+from tests.toolchains import STRICT
 
 EXAMPLES = ROOT / "examples"
 GENERATED = {

@@ -10,11 +10,11 @@ from dlc import DlcError
 from dlc.api.emitting import emit, emit_files
 from dlc.backends.c.numbers import NumberFormat
 from dlc.backends.options import FORMS, EmitOptions
-from dlc.differential.random_lists import random_file
-from dlc.differential.runners.c import STRICT
 from dlc.rules.parser import read_file
 from tests.backends.running import assert_agrees, rules, tool
 from tests.conftest import ROOT
+from tests.random_lists import random_file
+from tests.toolchains import STRICT
 
 CORTEX = ("arm-none-eabi-gcc", "-mcpu=cortex-m0", "-mthumb", "-Os", "-std=c99", *STRICT)
 TENTHS = {"bill_length_mm": 10, "bill_depth_mm": 10}

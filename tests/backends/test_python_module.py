@@ -11,9 +11,9 @@ import pytest
 
 from dlc.api.emitting import emit
 from dlc.backends.options import FORMS, EmitOptions
-from dlc.differential.random_lists import random_file
 from dlc.rules.parser import parse
 from tests.backends.running import rules
+from tests.random_lists import random_file
 
 FILE = rules(
     ["x: number", "c: category", "b: boolean", "unused: number"],

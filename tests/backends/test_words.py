@@ -6,12 +6,12 @@ import pytest
 
 from dlc.api.emitting import emit
 from dlc.backends.options import EmitOptions
-from dlc.differential.runners.c import STRICT
 from dlc.rules.interpreter import rule_numbers
 from dlc.rules.parser import parse
 from dlc.rules.unicode_tables import SEPARATORS, SOLITARY
 from dlc.rules.words import FOLDS
 from tests.backends.running import assert_agrees, tool
+from tests.toolchains import STRICT
 
 SCANNERS = [
     ("python", "readable"),

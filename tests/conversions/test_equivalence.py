@@ -12,10 +12,10 @@ from dlc.api import converting
 from dlc.api.converting import convert
 from dlc.conversions.halfspace import decides_alike, weights_of
 from dlc.conversions.tree import Leaf
-from dlc.differential.random_lists import random_file
 from dlc.differential.samples import random_rows
 from dlc.rules.interpreter import read_row, rule_matches, rule_numbers
 from dlc.rules.parser import parse
+from tests.random_lists import random_file
 
 
 def boolean_list(inputs, rules, labels='"a", "b"'):

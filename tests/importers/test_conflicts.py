@@ -6,12 +6,12 @@ from random import Random
 import pytest
 
 import dlc
-from dlc.differential.random_lists import random_file
 from dlc.differential.samples import random_rows
 from dlc.importers.rule_sets import abstaining_on_conflicts
 from dlc.rules.interpreter import read_row, rule_matches, rule_numbers
 from dlc.rules.parser import parse
 from dlc.rules.printer import format_file
+from tests.random_lists import random_file
 
 SET = """dlc 1
 input x: number

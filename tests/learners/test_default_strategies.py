@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 import dlc
-from dlc.learners.defaults import STRATEGIES, apply_default
+from dlc.learners.defaults import apply_default
 from dlc.learners.options import LearnOptions
+from dlc.learners.registry import STRATEGIES
 from dlc.rules.interpreter import rule_matches
 from dlc.rules.ir import Input, Rule, RuleFile, Truth
 from dlc.search.problem import Problem

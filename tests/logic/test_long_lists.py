@@ -4,11 +4,11 @@ from random import Random
 
 import pytest
 
-from dlc.differential.random_lists import random_file
 from dlc.differential.samples import random_rows
 from dlc.logic import index, reach, review
 from dlc.logic.rows import RowSpace
 from dlc.rules.interpreter import read_row, rule_matches, rule_numbers
+from tests.random_lists import random_file
 
 
 @pytest.fixture

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 
-from dlc.logic.equivalence import equivalent, whole_answer
+from dlc.logic.equivalence import equivalent
 from dlc.passes import PASSES, optimize
 from dlc.rules.interpreter import rule_numbers
 from dlc.rules.parser import parse
 from dlc.rules.printer import format_condition
+from tests.logic.aspects import whole_answer
 from tests.logic.brute_force import all_rows
 from tests.strategies import rule_files
 

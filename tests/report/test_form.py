@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
-from dlc.differential.random_lists import random_file
 from dlc.differential.samples import random_rows
 from dlc.report.page import render_page
 from dlc.rules.interpreter import rule_numbers
 from dlc.rules.parser import parse
 from tests.browser import visit
+from tests.random_lists import random_file
 
 # Types each row in, and reads which rules light up. A cell that its field cannot hold
 # (a line break in a one-line field) goes straight to the evaluator.

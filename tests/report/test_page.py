@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from dlc.api.model import Model, from_text
-from dlc.differential.random_lists import random_file
 from dlc.report import plots
 from dlc.report.page import render_page
 from dlc.report.records import records
 from dlc.scoring.metrics import evaluate
 from tests.browser import chromium, visit
+from tests.random_lists import random_file
 
 MARKUP = "</script></title><!--<img src=x>'\" &amp; {{ 7*7 }}"
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from dlc.api.model import Model, from_text
-from dlc.differential.random_lists import random_file
 from dlc.differential.samples import random_rows
 from dlc.rules.interpreter import rule_numbers
 from dlc.rules.ir import Member
@@ -14,6 +13,7 @@ from dlc.rules.values import read_value
 from dlc.scoring import batch, row_major
 from dlc.scoring.checks import passing
 from dlc.tables.table import Column, Table
+from tests.random_lists import random_file
 
 
 def column(input, cells):

@@ -128,7 +128,7 @@ def test_a_label_first_met_in_a_later_batch_counts_as_an_error():
 
 def test_relabelling_keeps_abstentions_and_ties():
     tallies = [np.array([[0, 5], [1, 2], [3, 3], [0.1 + 0.2, 0]])]
-    rules = with_counts(ABSTAINING, tallies, relabel=True).targets[0].rules
+    rules = [r.relabelled() for r in with_counts(ABSTAINING, tallies).targets[0].rules]
     assert [rule.outcome for rule in rules] == [None, 1, 1, 0]
     assert rules[3].counts == (0.3, 0)
 

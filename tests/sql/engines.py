@@ -6,7 +6,7 @@ import pytest
 
 from dlc.api.emitting import emit
 from dlc.backends.options import DIALECTS, EmitOptions
-from dlc.databases import Database, DatabaseError
+from dlc.databases.connection import Database, DatabaseError
 from dlc.differential.comparison import expected_answers, mismatches
 from dlc.differential.runner import NotRun
 from dlc.differential.runners import sql

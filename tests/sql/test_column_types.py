@@ -2,7 +2,7 @@
 
 import pytest
 
-from dlc.databases import DatabaseError
+from dlc.databases.connection import DatabaseError
 from tests.sql.engines import DATABASES, on, rule_file
 
 DOUBLE = {"postgres": "float8"}

@@ -7,7 +7,9 @@ import duckdb
 import pytest
 
 from dlc.backends.options import EmitOptions
-from dlc.databases import DatabaseError, connect, quote_table, shown
+from dlc.databases.connection import DatabaseError, connect
+from dlc.databases.quoting import quote_table
+from dlc.databases.urls import shown
 from dlc.differential.comparison import expected_answers, mismatches
 from dlc.differential.runner import NotRun, RunFailed
 from dlc.differential.runners import sql

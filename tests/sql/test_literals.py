@@ -10,7 +10,7 @@ import pytest
 from dlc.backends.options import DIALECTS, EmitOptions
 from dlc.backends.sql import emit
 from dlc.backends.sql.dialects import DIALECTS as SPELLINGS
-from dlc.databases import DatabaseError
+from dlc.databases.connection import DatabaseError
 from dlc.errors import DlcError
 from dlc.rules.ir import Comments, Compare, Input, Member, Rule, RuleFile, Target
 from tests.sql.engines import DATABASES, engine_for, on, rule_file

@@ -7,11 +7,11 @@ import pytest
 
 from dlc.backends.options import EmitOptions
 from dlc.backends.sql import emit
-from dlc.differential.random_lists import random_file
 from dlc.differential.samples import random_rows
 from dlc.errors import DlcError
 from dlc.rules.ir import Compare, Input, Rule, RuleFile, Target
 from dlc.rules.parser import parse
+from tests.random_lists import random_file
 from tests.sql.engines import DATABASES, on, rule_file
 
 ABOVE_FIVE = rule_file("x: number", "x > 5")

@@ -2,7 +2,7 @@
 
 Every form has the same interface. They differ in the statements that decide a row: a
 chain (chain.py), the fastest of three methods (speed.py) or a table for size
- (program.py).
+(program.py).
 """
 
 from typing import Any
@@ -18,7 +18,7 @@ from dlc.backends.c.syntax import character, comment, initialised, string
 from dlc.backends.c.unit import Unit
 from dlc.backends.c.words import scanner
 from dlc.backends.options import EmitOptions
-from dlc.backends.remarks import notes, printable
+from dlc.backends.remarks import file_notes, notes, printable
 from dlc.errors import DlcError
 from dlc.rules.ir import Input, RuleFile
 from dlc.rules.printer import format_input, format_number, format_string
@@ -66,17 +66,13 @@ def _parts(unit: Unit) -> dict[str, Any]:
     numbers = [
         unit.field(input.name) for input in file.inputs if input.kind == "number"
     ]
-    remarks = [
-        *notes(file.comments),
-        *(n for t in file.targets for n in notes(t.comments)),
-    ]
     return {
         "form": form,
         "uses": [
             comment(printable(format_input(i).removeprefix("input ")))
             for i in file.used_inputs
         ],
-        "remarks": list(map(comment, remarks)),
+        "remarks": list(map(comment, file_notes(file))),
         "fields": [_field(unit, input) for input in file.inputs],
         "flags": numbers if unit.number.integral else [],
         "compares": any(input.kind == "number" for input in file.used_inputs),

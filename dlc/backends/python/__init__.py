@@ -15,7 +15,7 @@ from dlc.backends.python.syntax import (
     member,
     width,
 )
-from dlc.backends.remarks import notes, printable, rule_remarks
+from dlc.backends.remarks import file_notes, printable, rule_remarks
 from dlc.backends.rendering import render
 from dlc.backends.splitting import DEEPEST, split_chain, whole_chain
 from dlc.logic.regions import Regions
@@ -37,10 +37,7 @@ def emit(file: RuleFile, options: EmitOptions) -> str:
     values = functions(file, speller, options.optimize)
     return render(
         "python.j2",
-        remarks=[
-            *notes(file.comments),
-            *(n for t in file.targets for n in notes(t.comments)),
-        ],
+        remarks=file_notes(file),
         inputs=[printable(format_input(input)) for input in file.used_inputs],
         multilabel=file.multilabel,
         reading=reading,

@@ -13,7 +13,7 @@ from dlc.backends.rendering import render
 from dlc.backends.sql import columns, literals
 from dlc.backends.sql.conditions import Conditions
 from dlc.backends.sql.dialects import DIALECTS
-from dlc.databases import quote_name, quote_table
+from dlc.databases.quoting import quote_name, quote_table
 from dlc.rules.ir import Label, RuleFile, Target
 from dlc.rules.printer import format_label
 

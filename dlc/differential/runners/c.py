@@ -15,7 +15,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from dlc.backends.c.numbers import PROBABILITY_ONE, NumberFormat, number_format
@@ -32,12 +31,10 @@ from dlc.differential.runner import (
 )
 from dlc.differential.runners.process import execute
 from dlc.errors import DlcError
+from dlc.files import scratch_folder
 from dlc.rules.ir import Input, Label, RuleFile
 from dlc.rules.values import as_text, is_plain_number, read_value
 
-STRICT = ("-Wall", "-Wextra", "-pedantic", "-Werror")
-_C, _CPP = ("-std=c99", *STRICT), ("-x", "c++", "-std=c++11", *STRICT)
-_SANITIZED = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 # Characters of code, and inputs, past which optimising takes too long.
 _LARGE, _WIDE = 200_000, 300
 _PACKING = {"double": "d", "float": "f", "int32": "i", "int16": "h"}
@@ -62,21 +59,7 @@ class Toolchain:
         return compiler, emulator
 
 
-TOOLCHAINS = {
-    "cc": Toolchain(),
-    "gcc": Toolchain("gcc", (*_C, "-O2")),
-    "clang": Toolchain("clang", (*_C, "-O2")),
-    "g++": Toolchain("g++", (*_CPP, "-O2")),
-    "gcc-sanitized": Toolchain("gcc", (*_C, *_SANITIZED)),
-    "clang-sanitized": Toolchain("clang", (*_C, *_SANITIZED)),
-    "g++-sanitized": Toolchain("g++", (*_CPP, *_SANITIZED)),
-    "gcc-fast-math": Toolchain("gcc", (*_C, "-O3", "-ffast-math")),
-    "clang-fast-math": Toolchain("clang", (*_C, "-O3", "-ffast-math")),
-    "arm-fast-math": Toolchain(
-        "arm-linux-gnueabihf-gcc", (*_C, "-Ofast", "-static"), "qemu-arm"
-    ),
-    "arm": Toolchain("arm-linux-gnueabihf-gcc", (*_C, "-O2", "-static"), "qemu-arm"),
-}
+_SYSTEM = Toolchain()
 
 
 def run(
@@ -84,17 +67,18 @@ def run(
     file: RuleFile,
     options: EmitOptions,
     rows: Sequence[Row],
-    toolchain: Toolchain = TOOLCHAINS["cc"],
+    toolchain: Toolchain = _SYSTEM,
 ) -> Answers:
     compiler, emulator = toolchain.commands()
     flags = list(toolchain.flags)
     if not toolchain.compiler and (len(code) > _LARGE or len(file.inputs) > _WIDE):
         flags.append("-O0")
-    with TemporaryDirectory(prefix="dlc-") as scratch:
-        folder = Path(scratch)
-        (folder / "model.h").write_bytes(code.encode())
-        (folder / "driver.c").write_text(_driver(code, file, options))
-        (folder / "rows").write_bytes(_packed(file, options, rows))
+    contents = {
+        "model.h": code.encode(),
+        "driver.c": _driver(code, file, options).encode(),
+        "rows": _packed(file, options, rows),
+    }
+    with scratch_folder(contents) as folder:
         execute(
             [*compiler, *flags, "driver.c", "-o", "driver"], folder, "compiling the C"
         )

@@ -5,14 +5,13 @@ import pickle
 import sys
 from collections.abc import Sequence
 from numbers import Number
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from dlc.backends.options import EmitOptions
 from dlc.backends.rendering import render
 from dlc.differential.runner import Answer, Answers, Row, RunFailed, column, converted
 from dlc.differential.runners.process import execute
+from dlc.files import scratch_folder
 from dlc.rules.ir import RuleFile
 from dlc.rules.values import as_text
 
@@ -22,13 +21,14 @@ _STANDARD = ("builtins", "decimal", "fractions", "datetime")
 def run(
     code: str, file: RuleFile, options: EmitOptions, rows: Sequence[Row]
 ) -> Answers:
-    with TemporaryDirectory(prefix="dlc-") as scratch:
-        folder = Path(scratch)
-        (folder / "model.py").write_bytes(code.encode())
-        (folder / "driver.py").write_text(render("python_driver.j2"))
-        names = [input.name for input in file.used_inputs]
-        columns = [converted(column(rows, name), _portable) for name in names]
-        (folder / "rows").write_bytes(pickle.dumps((names, columns, len(rows))))
+    names = [input.name for input in file.used_inputs]
+    columns = [converted(column(rows, name), _portable) for name in names]
+    contents = {
+        "model.py": code.encode(),
+        "driver.py": render("python_driver.j2").encode(),
+        "rows": pickle.dumps((names, columns, len(rows))),
+    }
+    with scratch_folder(contents) as folder:
         execute([sys.executable, "-I", "-S", "driver.py"], folder, "the Python code")
         results = marshal.loads((folder / "answers").read_bytes())
     try:

@@ -7,7 +7,8 @@ from operator import itemgetter
 
 from dlc.backends.options import EmitOptions
 from dlc.backends.sql.dialects import DIALECTS
-from dlc.databases import Database, DatabaseError, connect, quote_table
+from dlc.databases.connection import Database, DatabaseError, connect
+from dlc.databases.quoting import quote_table
 from dlc.differential.runner import Answer, Answers, NotRun, Row, RunFailed
 from dlc.differential.runners.sql_rows import ROW_NUMBER, Batch, typed_batches
 from dlc.differential.runners.staging import ROWS, fetch, fetch_from_spark
@@ -51,11 +52,8 @@ def score_table(
     database: Database, table: str, code: str, file: RuleFile, options: EmitOptions
 ) -> Iterator[tuple[list[Row], Answers]]:
     """Batches of a real table's rows, with the answers that `code` gives on them there."""
-    described = database.describe(
-        f"SELECT * FROM {database.quote_table(table)} LIMIT 0"
-    )
     key = DIALECTS[database.dialect].name_key
-    type_codes = {key(column[0]): column[1] for column in described}
+    type_codes = {key(name): kind for name, kind in database.type_codes(table).items()}
     cells = []
     for input in file.used_inputs:
         if key(input.name) not in type_codes:

@@ -11,13 +11,13 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from dlc.backends.sql.dialects import DIALECTS
-from dlc.databases import Database
+from dlc.databases.connection import Database
 from dlc.differential.runner import NotRun, RunFailed
 from dlc.differential.runners.sql_rows import Batch
+from dlc.files import scratch_folder
 
 ROWS = "dlc_rows"
 MAX_JSON_BYTES = 3_000_000  # under MySQL's max_allowed_packet, even when escaped
@@ -180,9 +180,8 @@ def fetch_from_spark(query: str, batch: Batch) -> list[tuple]:
     schema = ", ".join(f"c{n} {types[t]}" for n, t in enumerate(batch.types.values()))
     rows = zip(*batch.columns)
     lines = (json.dumps({f"c{n}": c for n, c in enumerate(row)}) for row in rows)
-    with tempfile.TemporaryDirectory(prefix="dlc-") as folder:
-        path = Path(folder, "rows.json")
-        path.write_text("\n".join(lines))
+    with scratch_folder({"rows.json": "\n".join(lines).encode()}) as folder:
+        path = folder / "rows.json"
         try:
             frame = spark.read.schema(schema).json(path.as_uri(), mode="FAILFAST")
             frame.toDF(*batch.types).createOrReplaceTempView(ROWS)

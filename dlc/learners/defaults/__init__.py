@@ -5,39 +5,23 @@ a new `else`. Those that can never fire, or would break one of the user's limits
 left out, and the rest are marked as fallback rules.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from dlc.errors import DlcError, suggestion
-from dlc.learners.defaults.closest import closest
-from dlc.learners.defaults.constant import majority, uncovered
-from dlc.learners.defaults.more_rules import more_rules
-from dlc.learners.defaults.osr import osr
-from dlc.learners.defaults.reach import reachable, within_limits
+from dlc.learners.limits import within_limits
 from dlc.learners.options import LearnOptions
+from dlc.learners.reach import reachable
+from dlc.learners.registry import find_strategy
 from dlc.rules.ir import Rule
 from dlc.search.problem import Problem
-
-Strategy = Callable[[Sequence[Rule], Problem, LearnOptions], list[Rule]]
-
-STRATEGIES: dict[str, Strategy] = {
-    "majority": majority,
-    "uncovered": uncovered,
-    "osr": osr,
-    "more-rules": more_rules,
-    "closest": closest,
-}
 
 
 def apply_default(
     strategy: str, rules: Sequence[Rule], problem: Problem, options: LearnOptions
 ) -> tuple[Rule, ...]:
     """The list with its `else` replaced by the strategy's rules."""
-    if strategy not in STRATEGIES:
-        hint = suggestion(strategy, STRATEGIES)
-        raise DlcError(f'--default: no strategy is named "{strategy}"{hint}')
     learned = rules[:-1]
-    *proposed, otherwise = STRATEGIES[strategy](learned, problem, options)
+    *proposed, otherwise = find_strategy(strategy)(learned, problem, options)
     added = within_limits(
         learned, reachable(learned, proposed, problem), problem, options
     )

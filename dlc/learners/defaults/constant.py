@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dlc.learners.defaults.reach import as_file
 from dlc.learners.options import LearnOptions
 from dlc.rules.ir import Rule
 from dlc.scoring.batch import fired_rules
@@ -15,14 +14,14 @@ def majority(
     rules: Sequence[Rule], problem: Problem, options: LearnOptions
 ) -> list[Rule]:
     """The commonest class in training."""
-    return [Rule((), int(problem.class_weights().argmax()))]
+    return [problem.commonest()]
 
 
 def uncovered(
     rules: Sequence[Rule], problem: Problem, options: LearnOptions
 ) -> list[Rule]:
     """The commonest class among the rows that no rule covers, or else among all."""
-    left = fired_rules(as_file(rules, problem), problem.table)[0] == len(rules)
+    left = fired_rules(problem.as_file(rules), problem.table)[0] == len(rules)
     if not left.any():
         return majority(rules, problem, options)
     weights = np.bincount(problem.codes[left], problem.weights[left])

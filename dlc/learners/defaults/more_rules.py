@@ -10,8 +10,8 @@ from itertools import islice
 
 from dlc.learners.brutedl import prepare, ranked_rules, rule_of
 from dlc.learners.defaults.constant import uncovered
-from dlc.learners.defaults.reach import reachable, unfamiliar
 from dlc.learners.options import LearnOptions
+from dlc.learners.reach import reachable, unfamiliar
 from dlc.rules.ir import Rule
 from dlc.search.problem import Problem
 

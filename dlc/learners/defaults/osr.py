@@ -14,9 +14,9 @@ import numpy as np
 
 from dlc.learners.budget import greedy_coverage
 from dlc.learners.coverage import Conjunction, Coverage
-from dlc.learners.defaults.reach import reachable, unfamiliar
 from dlc.learners.homogeneous import SIGNIFICANT
 from dlc.learners.options import LearnOptions
+from dlc.learners.reach import reachable, unfamiliar
 from dlc.rules.ir import Rule
 from dlc.search.problem import Problem
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from dlc.databases import connect
+from dlc.databases.connection import connect
 from dlc.tables.formats.records import record_batches
 from dlc.tables.options import ReadOptions
 from dlc.tables.origin import Batch, Source
@@ -16,7 +16,7 @@ def open_table(options: ReadOptions) -> Iterator[Source]:
     table = str(options.table)
     # A query that was left half read is closed before its connection.
     with connect(str(options.db)) as database, ExitStack() as queries:
-        header = tuple(database.columns(table))
+        header = tuple(database.type_codes(table))
 
         def read(names: Sequence[str]) -> Iterator[Batch]:
             listed = ", ".join(map(database.quote, names)) or "1"

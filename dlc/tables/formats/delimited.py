@@ -20,6 +20,7 @@ import pyarrow.csv
 
 from dlc import progress
 from dlc.errors import DlcError
+from dlc.phrases import counted
 from dlc.tables.cells import from_texts, whole
 from dlc.tables.formats.dialect import Dialect, find_dialect
 from dlc.tables.formats.layout import (
@@ -208,8 +209,8 @@ class _Blocks:
             self.source.leave_out(row.number, "a remark")
             return []
         raise DlcError(
-            f"{self.source.place(row.number)}: this row has {len(cells)} "
-            f"cell{'s' * (len(cells) != 1)}, but the header has {len(header)}; correct "
+            f"{self.source.place(row.number)}: this row has "
+            f"{counted(len(cells), 'cell')}, but the header has {len(header)}; correct "
             f"the row, quote any cell that holds {self.dialect.delimiter!r}, or see "
             "--delimiter and --header"
         )

@@ -8,9 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dlc.tables.cells import from_texts, matching
-from dlc.tables.formats.layout import (
-    Row,
-)
+from dlc.tables.formats.layout import Row
 from dlc.tables.options import ReadOptions
 
 _DELIMITERS = ",|;\t"  # of two that fit equally well, the later is taken

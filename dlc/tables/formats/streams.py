@@ -5,9 +5,8 @@ import gzip
 import io
 import lzma
 import os
-import shutil
+import re
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -16,9 +15,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from dlc.errors import DlcError
+from dlc.files import scratch_folder
 
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
-_SIGNATURES = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
+_SIGNATURES: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip,
+    b"BZh[1-9]1AY": bz2,
+    b"\xfd7zXZ": lzma,
+}
 
 
 def format_suffix(path: str | Path) -> str:
@@ -37,11 +41,10 @@ class Stored:
     def bytes(self) -> Iterator[IO[Any]]:
         with ExitStack() as stack:
             stream: Any = stack.enter_context(self.path.open("rb"))
-            codec = COMPRESSIONS.get(self.path.suffix.lower())
             start = stream.peek(8)
-            signed = [c for mark, c in _SIGNATURES.items() if start.startswith(mark)]
-            if signed or codec is bz2:
-                stream = stack.enter_context((signed or [bz2])[0].open(stream))
+            for signature, codec in _SIGNATURES.items():
+                if re.match(signature, start):
+                    stream = stack.enter_context(codec.open(stream))
             try:
                 yield stream
             except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
@@ -73,14 +76,13 @@ def stored_file(path: str, encoding: str) -> Iterator[Stored]:
         raise DlcError(
             f'there is no encoding "{encoding}"; try utf-8, cp1252 or utf-16'
         ) from error
-    with _open(path) as stream, ExitStack() as stack:
+    with _open(path) as stream:
         if path != "-" and os.path.isfile(path):
             yield Stored(path, Path(path), encoding)
             return
-        copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "table"
-        with copy.open("wb") as scratch:
-            shutil.copyfileobj(stream, scratch)
-        yield Stored("standard input" if path == "-" else path, copy, encoding)
+        with scratch_folder({"table": stream}) as folder:
+            name = "standard input" if path == "-" else path
+            yield Stored(name, folder / "table", encoding)
 
 
 def _open(path: str) -> AbstractContextManager[IO[bytes]]:

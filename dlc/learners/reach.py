@@ -1,22 +1,16 @@
-"""Which of a strategy's rules are worth writing, and which the user's limits allow."""
+"""Which of some proposed rules can ever fire, and so are worth writing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dlc.learners.options import LearnOptions
 from dlc.logic.formula import TooHard
 from dlc.logic.reach import Reach
-from dlc.rules.ir import Member, Missing, Rule, RuleFile, Target
+from dlc.rules.ir import Member, Missing, Rule
 from dlc.scoring.batch import fired_rules
 from dlc.search.problem import Problem
 
 _FEW_LEVELS = 32  # a category with more is likely to meet new values
-
-
-def as_file(rules: Sequence[Rule], problem: Problem) -> RuleFile:
-    target = Target("", tuple(range(problem.classes)), (*rules, Rule((), None)))
-    return RuleFile(problem.table.inputs, (target,))
 
 
 def reachable(
@@ -25,7 +19,7 @@ def reachable(
     """Those of `rules` that some row can be the first to match, below `above`."""
     if not rules:
         return
-    file = as_file([*above, *rules], problem)
+    file = problem.as_file([*above, *rules])
     witnessed = set(np.unique(fired_rules(file, problem.table)).tolist())
     space = Reach(file)
     for _ in above:
@@ -51,28 +45,3 @@ def unfamiliar(problem: Problem) -> Iterator[Rule]:
         if 0 < len(seen) <= _FEW_LEVELS:
             levels = tuple(column.levels[code] for code in seen)
             yield Rule(((Member(name, levels, negated=True),),), None)
-
-
-def within_limits(
-    learned: Sequence[Rule],
-    proposed: Iterable[Rule],
-    problem: Problem,
-    options: LearnOptions,
-) -> list[Rule]:
-    """The proposed rules, up to the first that would take the list over a limit."""
-    added: list[Rule] = []
-    conditions = sum(rule.conditions for rule in learned)
-    inputs = {test.input for rule in learned for test in rule.tests}
-    inputs |= problem.paid_inputs
-    for rule in proposed:
-        conditions += rule.conditions
-        inputs.update(test.input for test in rule.tests)
-        sizes = (
-            (len(learned) + len(added) + 1, options.max_rules),
-            (conditions, options.max_conditions),
-            (len(inputs), options.max_inputs),
-        )
-        if any(limit is not None and size > limit for size, limit in sizes):
-            break
-        added.append(rule)
-    return added

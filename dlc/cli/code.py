@@ -1,0 +1,49 @@
+"""The options about generated code, which `dlc emit` and `dlc verify` share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dlc.backends.options import FORMS, NUMBER_TYPES, name_for
+from dlc.cli.common import parse_pairs
+
+Name = Annotated[
+    str | None,
+    typer.Option(
+        "--name",
+        metavar="NAME",
+        help="The prefix of the names in C. The default is the rule file's stem.",
+    ),
+]
+Optimize = Annotated[
+    str,
+    typer.Option(
+        metavar="|".join(FORMS),
+        help="What the code is written for. Every form gives the same answers.",
+    ),
+]
+NumberType = Annotated[
+    str,
+    typer.Option(
+        metavar="|".join(NUMBER_TYPES),
+        help="C: the type of number inputs. The integer types use no floating point.",
+    ),
+]
+Scale = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="INPUT=N",
+        help="C with integers: this input is passed multiplied by N. May be repeated.",
+    ),
+]
+
+
+def parse_scale(settings: list[str] | None) -> dict[str, float]:
+    form = "INPUT=N, such as temperature=10 for one that is passed in tenths"
+    return parse_pairs("--scale", form, settings, float)
+
+
+def default_name(model: str, output: str | None = None) -> str:
+    """The rule file's stem; for rules from standard input, the output's."""
+    return name_for(Path(model if model != "-" else output or "model").stem)

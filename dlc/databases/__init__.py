@@ -1,0 +1,1 @@
+"""Databases: how they quote names, the URLs that name them, and connections."""
