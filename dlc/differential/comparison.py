@@ -13,7 +13,7 @@ from dlc.rules.interpreter import rule_numbers
 from dlc.rules.ir import Input, RuleFile, Target
 from dlc.rules.values import read_value
 
-INTERPRETER_BUDGET = 300_000  # rows times rules
+INTERPRETER_BUDGET = 1_000_000  # rows times conditions
 
 
 class Mismatch(NamedTuple):
@@ -28,7 +28,7 @@ def expected_answers(file: RuleFile, rows: Sequence[Row]) -> Answers:
         {n: Answer(n, t.label(rule), t.probabilities(rule)) for n, rule in t.numbered()}
         for t in file.targets
     ]
-    if len(rows) * sum(map(len, by_number)) <= INTERPRETER_BUDGET:
+    if len(rows) * (file.conditions + len(file.targets)) <= INTERPRETER_BUDGET:
         numbers = (rule_numbers(file, row) for row in rows)
         return [tuple(map(dict.__getitem__, by_number, row)) for row in numbers]
     by_target = (

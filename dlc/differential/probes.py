@@ -157,11 +157,16 @@ class _Prober:
         self, name: str, cells: Iterable[Any], given: _Given, base: Cells | None
     ) -> None:
         """A row with each cell. `base` with the cell put in often serves, and is quick."""
+        literals = self.literals(given)
+        rows: dict[int, Cells | None] = {}  # by the cells that no test tells apart
         for cell in cells:
-            row = base and {**base, name: cell}
-            if not (row and given.holds(self.file, row) and self.label_hangs(row)):
-                row = self.find(*self.literals(given), self.space.cell_is(name, cell))
-            self.keep(row and {**row, name: cell})
+            alike = self.space.cell_is(name, cell)
+            if alike not in rows:
+                row = base and {**base, name: cell}
+                serves = row and given.holds(self.file, row) and self.label_hangs(row)
+                rows[alike] = row if serves else self.find(*literals, alike)
+            if found := rows[alike]:
+                self.keep({**found, name: cell})
 
     def label_hangs(self, row: Cells) -> bool:
         """Whether the row reaches the rule, and the rules below give it another label."""

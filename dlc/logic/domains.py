@@ -1,6 +1,6 @@
 """A number, category or boolean input as a choice among finitely many cases.
 
-The values that no test can tell apart form one case. Case 0 is the gap. The choice is a
+A case is a named value, or all those between two cuts. Case 0 is the gap. The choice is a
 ladder of literals, so any run of neighbouring cases takes two of them, and a rung is made
 only when a test needs it. Two files may read the same cell differently (`loose`, gap
 marks), so the cases serve all their readings.
@@ -9,8 +9,8 @@ marks), so the cases serve all their readings.
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import count
+from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate, count, pairwise
 from typing import Any
 
 from dlc.logic.formula import FALSE, TRUE, Formula
@@ -45,14 +45,17 @@ class _Cases:
             self.rungs.insert(place, rung)
         return self.rungs[place]
 
-    def is_case(self, case: int) -> int:
-        return self.formula.all_of((self.from_case(case), -self.from_case(case + 1)))
+    def between(self, start: int, stop: int) -> int:
+        return self.formula.all_of((self.from_case(start), -self.from_case(stop)))
 
     def cell(self) -> Any:
         return self.cells[self.steps[self.formula.height(self.rungs[1:-1])]]
 
     def among(self, cases: Iterable[int]) -> int:
-        return self.formula.any_of(map(self.is_case, cases))
+        wanted = set(cases)
+        starts = sorted(case for case in wanted if case - 1 not in wanted)
+        stops = sorted(case + 1 for case in wanted if case + 1 not in wanted)
+        return self.formula.any_of(map(self.between, starts, stops))
 
 
 class NumberDomain(_Cases):
@@ -89,23 +92,26 @@ class NumberDomain(_Cases):
         value = read_value(input, cell)
         if value is None:
             return self.among([0, *map(self.case_of, gap_numbers(input))])
-        return self.is_case(self.case_of(float(value)))
+        return self.among([self.case_of(float(value))])
 
 
 class ChoiceDomain(_Cases):
-    """A category or a boolean: a case for each named value, and one for all others."""
+    """A category or a boolean: a case for each named value, and one for all others.
+
+    Values that every test treats alike are neighbours, so a large set is a few runs.
+    """
 
     def __init__(
-        self, formula: Formula, readings: Sequence[Input], tests: Iterable[Test]
+        self, formula: Formula, readings: Sequence[Input], tests: Collection[Test]
     ) -> None:
-        is_boolean = readings[0].kind == "boolean"
-        cells = [None, False, True] if is_boolean else _spellings(readings, tests)
-        super().__init__(formula, cells)
-        self.cases: dict[Input, dict[Any, list[int]]] = {}
-        for input in readings:
-            self.cases[input] = defaultdict(list)
-            for case, cell in enumerate(self.cells):
-                self.cases[input][read_value(input, cell)].append(case)
+        groups: list[list[Any]] = [[None], [False], [True]]
+        if readings[0].kind == "category":
+            gap, unnamed, *named = _spellings(readings, tests)
+            groups = [[gap], [unnamed], *_alike(readings, tests, named)]
+        super().__init__(formula, [cell for group in groups for cell in group])
+        bounds = pairwise(accumulate(map(len, groups), initial=0))
+        self.runs = [run for run, group in zip(bounds, groups) for _ in group]
+        self.cases = {input: _by_value(input, self.cells) for input in readings}
 
     def passes(self, test: Test, input: Input) -> int:
         if isinstance(test, Truth):
@@ -122,7 +128,34 @@ class ChoiceDomain(_Cases):
 
     def holds(self, cell: Any, input: Input) -> int:
         unnamed = [1]
-        return self.among(self.cases[input].get(read_value(input, cell), unnamed))
+        cases = self.cases[input].get(read_value(input, cell), unnamed)
+        runs = dict.fromkeys(self.runs[case] for case in cases)
+        return self.formula.any_of(self.between(*run) for run in runs)
+
+
+def _by_value(input: Input, cells: Sequence[Any]) -> dict[Any, list[int]]:
+    """The positions of the cells that are read as each value."""
+    positions = defaultdict(list)
+    for position, cell in enumerate(cells):
+        positions[read_value(input, cell)].append(position)
+    return positions
+
+
+def _alike(
+    readings: Sequence[Input], tests: Collection[Test], cells: Sequence[str]
+) -> Iterable[list[str]]:
+    """The cells, in groups that no test tells apart under any reading."""
+    marks: list[list[object]] = [[] for _ in cells]
+    for side, input in enumerate(readings):
+        positions = _by_value(input, cells)
+        sets = [named_values(input, t.values) for t in tests if isinstance(t, Member)]
+        for number, values in enumerate([(None,), *sets]):
+            for position in (p for value in values for p in positions[value]):
+                marks[position].append((side, number))
+    groups = defaultdict(list)
+    for cell, mark in zip(cells, marks):
+        groups[tuple(mark)].append(cell)
+    return groups.values()
 
 
 def _spellings(readings: Sequence[Input], tests: Iterable[Test]) -> list[Any]:

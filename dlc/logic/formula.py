@@ -16,6 +16,7 @@ TRUE, FALSE = 1, -1
 
 # The question is NP-complete, so a list can be written that no solver gets through.
 MAX_CONFLICTS = 1_000_000
+_SLICE = 20_000_000  # propagations, a second or two, between chances to heed a signal
 # Each member of a core costs a question, and nobody reads a long one.
 MAX_MINIMISED = 30
 
@@ -87,17 +88,22 @@ class Formula:
     def possible(self, *literals: int) -> bool:
         """Whether the literals can all hold. If so, `holds` reads the solution."""
         self._model = None
-        self._solver.conf_budget(MAX_CONFLICTS)
-        try:
-            answer = self._solver.solve_limited(literals)
-        except pysolvers.error as error:  # how the solver reports Ctrl-C
-            raise KeyboardInterrupt from error
-        if answer is None:
-            raise TooHard(
-                "the rules overlap in too many ways to analyse: one question took over "
-                f"{MAX_CONFLICTS:,} solver steps; shorten or split the list"
-            )
-        return answer
+        left = MAX_CONFLICTS
+        limit = self._solver.accum_stats()["conflicts"] + left
+        while left > 0:
+            self._solver.conf_budget(left)
+            self._solver.prop_budget(_SLICE)
+            try:
+                answer = self._solver.solve_limited(literals)
+            except pysolvers.error as error:  # how the solver reports Ctrl-C
+                raise KeyboardInterrupt from error
+            if answer is not None:
+                return answer
+            left = limit - self._solver.accum_stats()["conflicts"]
+        raise TooHard(
+            "the rules overlap in too many ways to analyse: one question took over "
+            f"{MAX_CONFLICTS:,} solver steps; shorten or split the list"
+        )
 
     def holds(self, literal: int) -> bool:
         return self._solution()[abs(literal) - 1] == literal

@@ -5,10 +5,12 @@ they can all go together.
 """
 
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from dlc.logic.rows import RowSpace
 from dlc.rules.ir import Clause, Member
+from dlc.rules.values import read_value
 
 
 class Trimmed(NamedTuple):
@@ -18,37 +20,47 @@ class Trimmed(NamedTuple):
 
 def trim(space: RowSpace, clauses: tuple[Clause, ...]) -> Trimmed:
     """The rows in question are those that `space` still allows."""
-    kept, dropped = list(clauses), []
+    kept, dropped = list(clauses), list[Clause]()
+    rest = [space.passes_any(clause) for clause in clauses]
     for index in reversed(range(len(kept))):
-        clause = kept.pop(index)
-        rest = [space.passes_any(other) for other in kept]
-        if not space.possible(*rest, -space.passes_any(clause)):
+        clause, passed = kept.pop(index), rest.pop(index)
+        if space.possible(*rest, -passed):
+            kept.insert(index, _trim_clause(space, clause, rest, dropped))
+            rest.insert(index, space.passes_any(kept[index]))
+        else:
             dropped.append(clause)
-            continue
-        tests = list(clause)
-        for place in reversed(range(len(tests))):
-            test = tests.pop(place)
-            decisive = [*rest, *(-space.passes(other) for other in tests)]
-            if tests and not space.possible(*decisive, space.passes(test)):
-                dropped.append((test,))
-                continue
-            if isinstance(test, Member) and (spare := _spare(space, test, decisive)):
-                dropped.append((replace(test, values=tuple(spare)),))
-                values = tuple(value for value in test.values if value not in spare)
-                test = replace(test, values=values)
-            tests.insert(place, test)
-        kept.insert(index, tuple(tests))
     return Trimmed(tuple(kept), tuple(dropped[::-1]))
+
+
+def _trim_clause(
+    space: RowSpace, clause: Clause, rest: list[int], dropped: list[Clause]
+) -> Clause:
+    """What is left of a clause where `rest` holds. The other parts go to `dropped`."""
+    tests, failing = list(clause), [-space.passes(test) for test in clause]
+    for place in reversed(range(len(tests))):
+        test, failed = tests.pop(place), failing.pop(place)
+        decisive = [*rest, *failing]
+        if tests and not space.possible(*decisive, -failed):
+            dropped.append((test,))
+            continue
+        if isinstance(test, Member) and (spare := _spare(space, test, decisive)):
+            dropped.append((replace(test, values=tuple(spare)),))
+            values = tuple(value for value in test.values if value not in spare)
+            test = replace(test, values=values)
+        tests.insert(place, test)
+        failing.insert(place, -space.passes(test))
+    return tuple(tests)
 
 
 def _spare(space: RowSpace, test: Member, decisive: list[int]) -> dict[str, None]:
     """The values of a set that no row has where the set decides; never all of them."""
     if len(test.values) == 1:
         return {}
-    spare, seen = [], set()
+    input, spare, seen = space.files[0].input_named[test.input], [], set()
+    occurs = cache(lambda has_it: space.possible(*decisive, has_it))
     for value in test.values:
-        has_it = space.passes(Member(test.input, (value,)))
-        if has_it in seen or not space.possible(*decisive, has_it):
+        form = read_value(input, value)  # a loose category can name one value twice
+        if form is None or form in seen or not occurs(space.cell_is(test.input, value)):
             spare.append(value)
-        seen.add(has_it)  # a loose category can name one value in two spellings
+        seen.add(form)
     return dict.fromkeys(spare[1:] if len(spare) == len(test.values) else spare)

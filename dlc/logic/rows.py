@@ -6,7 +6,7 @@ if space.possible(space.matches(second), -space.matches(first)):
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -60,7 +60,9 @@ class RowSpace(Formula):
             self._begun[name].begin()
         return self._begun[name]
 
-    def _domain(self, inputs: list[Input], tests: Iterable[Test], grid: Grid) -> Domain:
+    def _domain(
+        self, inputs: list[Input], tests: Collection[Test], grid: Grid
+    ) -> Domain:
         if inputs[0].kind == "number":
             return NumberDomain(self, inputs, tests, grid)
         if inputs[0].kind == "text":

@@ -8,6 +8,7 @@ from dlc.differential.samples import random_rows
 from dlc.logic import index, reach, review
 from dlc.logic.rows import RowSpace
 from dlc.rules.interpreter import read_row, rule_matches, rule_numbers
+from dlc.rules.parser import parse
 from tests.random_lists import random_file
 
 
@@ -64,3 +65,21 @@ def test_the_rules_named_as_shadows_do_take_every_row(seed, everything_is_long):
             misses = [-space.matches(rules[p]) for p in found.shadowed_by]
             assert max(found.shadowed_by) < position
             assert not space.possible(space.matches(rules[position]), *misses)
+
+
+def test_a_large_set_takes_a_few_questions(monkeypatch):
+    def members(values):
+        return "{" + ", ".join(f'"v{n}"' for n in values) + "}"
+
+    file = parse(
+        "dlc 1\ninput c: category\ntarget y: 0, 1\n"
+        f"if c in {members(range(2000))} then 1\n"
+        f"if c in {members(range(0, 4000, 2))} then 0\nelse 1"
+    )
+    questions, possible = [], RowSpace.possible
+    monkeypatch.setattr(
+        RowSpace, "possible", lambda *a: questions.append(a) or possible(*a)
+    )
+    ((settled,),) = list(review.analyse(file))[1].settled
+    assert settled.values == tuple(f"v{n}" for n in range(0, 2000, 2))
+    assert len(questions) < 30
