@@ -1,11 +1,13 @@
-"""The time and peak memory of a whole command, by GNU time."""
+"""The time and peak memory of a whole command, by GNU time, or of one call."""
 
+import gc
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 DLC = (sys.executable, "-m", "dlc")
@@ -36,3 +38,17 @@ def measure(
         if result.returncode not in statuses:
             raise SystemExit(f"{' '.join(map(str, command))}\n{result.stderr}")
         return Cost(seconds, int(report.read().split()[-1]) / 1024, result.returncode)
+
+
+def measure_call(call: Callable[[], object]) -> Cost:
+    """The time of a call in this process, and how far it raises memory. Linux only."""
+
+    def megabytes(field: str) -> float:
+        status = Path("/proc/self/status").read_text()
+        return int(status.partition(f"{field}:")[2].split()[0]) / 1024
+
+    gc.collect()
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before, start = megabytes("VmRSS"), time.perf_counter()
+    call()
+    return Cost(time.perf_counter() - start, max(megabytes("VmHWM") - before, 0), 0)

@@ -71,6 +71,15 @@ def long_list(rules: int) -> str:
     return "\n".join([*lines, 'else "repaid"\n'])
 
 
+def large_sets(values: int) -> str:
+    """A rule file for `many_levels`, with two overlapping sets of this many values."""
+    lines = ["dlc 1", "input shop: category", 'target label: "default", "repaid"']
+    for step, label in ((1, "default"), (2, "repaid")):
+        shops = ", ".join(f'"s{n}"' for n in range(0, step * values, step))
+        lines.append(f'if shop in {{{shops}}} then "{label}"')
+    return "\n".join([*lines, 'else "default"\n'])
+
+
 USUAL = {f"{rows:,} rows": rows for rows in (1000, 50_000, 500_000)}
 AWKWARD: dict[str, Callable[[], pd.DataFrame]] = {
     "2,000 columns": wide,

@@ -6,11 +6,14 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 import typer
 
+import dlc
 from dlc.cli.main import build_app
+from dlc.learners.registry import LEARNERS, Learner
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -43,6 +46,16 @@ def test_the_library_page_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("".join(blocks(ROOT / "docs/library.md", "python")), {})
     assert (tmp_path / "penguins.rules").exists()
+
+
+def test_the_example_of_a_new_learner_works(monkeypatch, penguins_csv):
+    module = ModuleType("dlc.learners.stump")
+    exec(blocks(ROOT / "docs/architecture.md", "python")[0], vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setitem(LEARNERS, "stump", Learner("stump"))
+    model = dlc.train(penguins_csv, "species", learner="stump")
+    assert model.file.conditions == 1
+    assert model.evaluate(penguins_csv).accuracy > 0.75
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

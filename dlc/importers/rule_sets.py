@@ -9,7 +9,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
+from operator import and_
 
 from dlc.errors import DlcError
 from dlc.logic.merging import conjoin
@@ -94,8 +95,13 @@ def _rivals(rules: Sequence[Rule], inputs: Mapping[str, Input]) -> Iterator[int]
         for variable, mask in box.items():
             holding[variable][mask] = holding[variable].get(mask, 0) | 1 << index
 
+    ruled_out = regions.ruled_out(dict(enumerate(boxes)))
+
     @cache
     def apart(variable: Variable, mask: int) -> int:
+        """The rules that share no region with the mask, by the shorter of two ways."""
+        if isinstance(variable, str) and mask.bit_count() < len(holding[variable]):
+            return reduce(and_, (ruled_out[variable][r] for r in set_bits(mask)), -1)
         return sum(bits for m, bits in holding[variable].items() if not m & mask)
 
     for index, (rule, box) in enumerate(zip(rules, boxes)):

@@ -14,6 +14,7 @@ _IDENTIFIER = re.compile(
 _DATE_NAME = re.compile(
     r"(^|[\W_])(date|timestamp)($|[\W_])|(?-i:[a-z]Date)$|_(at|on)$", re.I
 )
+_RECENT_DAYS = (32_874, 51_501)  # 1990 to 2040, as a spreadsheet counts
 _ENOUGH_ROWS = 20  # in fewer, any column may have no repeats
 _GLANCE = 128  # rows that clear nearly every column, before more are looked at
 
@@ -51,6 +52,18 @@ def _are_serial_dates(values: np.ndarray) -> bool:
     low, high = np.nanmin(values), np.nanmax(values)
     spans = ((1e4, 6e4), (1.9e7, 2.1e7), (5e8, 3e9), (5e11, 3e12))
     return any(first <= low and high <= last for first, last in spans)
+
+
+def may_be_dates(column: Column) -> bool:
+    """Whether numbers that no name marks as dates could all be a spreadsheet's days."""
+    first, last = _RECENT_DAYS
+    values = column.values
+    if column.input.kind != "number" or (values[:_GLANCE] < first).any():
+        return False
+    days = np.unique(values[~np.isnan(values)])
+    if len(days) < _ENOUGH_ROWS or days[0] < first or days[-1] > last:
+        return False
+    return bool((days == np.floor(days)).all())
 
 
 class Giveaways:

@@ -19,7 +19,7 @@ from dlc.tables.names import find_column, find_columns
 from dlc.tables.options import Roles
 from dlc.tables.origin import Batch, Field, Source, shown
 from dlc.tables.sampling import gather
-from dlc.tables.screening import Giveaways, reason_to_leave_out
+from dlc.tables.screening import Giveaways, may_be_dates, reason_to_leave_out
 from dlc.tables.table import Answers, Column, Dataset, Table
 
 _LISTED = 40  # column names in one note
@@ -170,6 +170,12 @@ def _read_inputs(
                     if reason != "empty" or name not in unnamed:
                         described["left out"].append(_entry(name, reason))
                     continue
+                if may_be_dates(column):
+                    field.warn(
+                        "dates",
+                        "these numbers may be a spreadsheet's dates; if so, leave them "
+                        f"out with --ignore, and if not, pass --type '{name}=number'",
+                    )
         columns[column.input.name] = column
         described[column.input.kind].append(_entry(name, remark))
     _report(described, bool(columns))

@@ -9,6 +9,7 @@ import csv
 import gzip
 import io
 import json
+import lzma
 import random
 import re
 from pathlib import Path
@@ -225,7 +226,8 @@ WAYS = {
     ),
     "a currency sign": lambda t: delimited(numbers(t, "${}".format)),
     "gzip": lambda t: (".csv.gz", gzip.compress(text(t).encode())),
-    "bzip2": lambda t: (".csv.bz2", bz2.compress(text(t).encode())),
+    "bzip2": lambda t: (".csv.bz2", bz2.compress(text(t).encode(), 1)),
+    "xz": lambda t: (".csv.xz", lzma.compress(text(t).encode())),
     "xlsx": lambda t: workbook([t[0], *typed(t)]),
     "xlsx, all text": workbook,
     "xlsx with a title and totals": lambda t: workbook(titled(with_totals(t))),

@@ -199,3 +199,13 @@ def test_weights_and_groups_are_not_inputs():
     assert list(dataset.table.columns) == ["x"]
     assert dataset.weights.tolist() == [2, 1, 0]
     assert dataset.groups.tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("first", "types", "warns"),
+    [(45000, {}, True), (45000, {"opened": "number"}, False), (85000, {}, False)],
+)
+def test_numbers_that_may_be_dates_are_pointed_out(caplog, first, types, warns):
+    data = {"opened": [first + n * 7 % 60 for n in range(60)], "y": ["a", "b"] * 30}
+    assert "opened" in learned(data, Roles(types=types)).table.columns
+    assert ("spreadsheet's dates" in caplog.text) == warns
