@@ -12,7 +12,7 @@ from dlc.databases.quoting import quote_table
 from dlc.differential.runner import Answer, Answers, NotRun, Row, RunFailed
 from dlc.differential.runners.sql_rows import ROW_NUMBER, Batch, typed_batches
 from dlc.differential.runners.staging import ROWS, fetch, fetch_from_spark
-from dlc.errors import DlcError
+from dlc.errors import DlcError, suggestion
 from dlc.rules.ir import Label, RuleFile, Target
 
 EMBEDDED = ("sqlite", "duckdb")
@@ -59,7 +59,8 @@ def score_table(
         if key(input.name) not in type_codes:
             raise DlcError(
                 f'{database.name}: the table {table} has no column "{input.name}", '
-                "which the rules use"
+                "which the rules use (rename the input in the rule file, or the column)"
+                + suggestion(input.name, type_codes)
             )
         cells.append(database.exact_cell(input.name, type_codes[key(input.name)]))
     query = _query(code, options, database.quote_table(table), cells)
