@@ -4,7 +4,7 @@ Results are streamed, and a driver's error becomes a DatabaseError whose text ne
 the password.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -46,9 +46,14 @@ class Database:
 
     def type_codes(self, table: str) -> dict[str, object]:
         """Each column of a table, with the driver's code for its type."""
+        query = f"SELECT * FROM {self.quote_table(table)} LIMIT 0"
+        return {column[0]: column[1] for column in self.describe(query)}
+
+    def describe(self, query: str) -> list[Sequence[Any]]:
+        """The driver's description of each column that `query` gives."""
         with self.reporting("the query failed"), self._cursor() as cursor:
-            cursor.execute(f"SELECT * FROM {self.quote_table(table)} LIMIT 0")
-            return {column[0]: column[1] for column in cursor.description}
+            cursor.execute(query)
+            return list(cursor.description)
 
     def rows(self, query: str, size: int = BATCH_ROWS) -> Iterator[list[tuple]]:
         """The result of `query`, in batches of at most `size` rows."""

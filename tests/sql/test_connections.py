@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from dlc.backends.options import EmitOptions
-from dlc.databases.connection import DatabaseError, connect
+from dlc.databases.connection import Database, DatabaseError, connect
 from dlc.databases.quoting import quote_table
 from dlc.databases.urls import shown
 from dlc.differential.comparison import expected_answers, mismatches
@@ -28,7 +28,7 @@ def test_a_database_file_is_read_and_never_changed(dialect, driver, tmp_path):
         )
     before, options = path.read_bytes(), EmitOptions(dialect=dialect)
     with connect(f"{dialect}:///{path}") as database:
-        assert database.columns("t") == ["x"]
+        assert list(database.type_codes("t")) == ["x"]
         assert list(database.rows("SELECT x FROM t ORDER BY x", 2)) == [
             [(1,), (2,)],
             [(3,)],
@@ -52,7 +52,7 @@ def test_a_server_connection_cannot_write_yet_runs_test_rows(engine):
 @pytest.mark.parametrize("dialect", ["sqlite", "duckdb"])
 def test_a_missing_file_is_not_created(dialect, tmp_path):
     with pytest.raises(DlcError, match="no such database file"):
-        connect(f"{dialect}:///{tmp_path}/absent.db")
+        Database(f"{dialect}:///{tmp_path}/absent.db")
     assert not list(tmp_path.iterdir())
 
 
@@ -69,7 +69,7 @@ def test_a_missing_file_is_not_created(dialect, tmp_path):
 )
 def test_no_message_shows_the_password(url, tmp_path):
     with pytest.raises(DlcError, match="URL") as raised:
-        connect(url.replace("FOLDER", str(tmp_path)))
+        Database(url.replace("FOLDER", str(tmp_path)))
     assert "s3cret" not in str(raised.value) and not raised.value.__cause__
 
 
