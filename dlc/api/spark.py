@@ -49,9 +49,8 @@ def sample_frame(frame: Any, roles: Roles, seed: int) -> tuple[Any, str | None]:
         total = sum(rows for _, rows, _ in strata)
         kept = sum(rows * rates[name] for name, rows, _ in strata)
         progress.note(f"Spark draws about {kept:,.0f} of {total:,} rows to learn from")
-        rate = f.create_map(*(f.lit(x) for pair in rates.items() for x in pair))[
-            stratum
-        ]
+        rate_of = f.create_map(*(f.lit(x) for pair in rates.items() for x in pair))
+        rate = rate_of[stratum]
         drawn = frame.where(f.rand(seed % 2**31) < rate)
         # Weights average 1, and restore each label's share.
         factor = f.lit(kept / total) / rate

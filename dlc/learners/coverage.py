@@ -68,13 +68,10 @@ class Coverage:
         if count_rows(rows) * len(bins.sizes) >= self.passes.size / 2:
             return self._count(rows, self.passes)
         listed = unpack(rows, problem.table.rows).nonzero()[0]  # few: quicker by bin
-        labels, weights = (
-            problem.codes[listed].astype(np.int64),
-            problem.weights[listed],
-        )
+        labels = problem.codes[listed].astype(np.int64)
         below = np.empty((bins.sizes.max() + 1, problem.classes))
         counts = np.empty((len(self.passes), problem.classes))
-        _count_by_bin(bins, listed, labels, weights, below, counts)
+        _count_by_bin(bins, listed, labels, problem.weights[listed], below, counts)
         return counts
 
     def _count(self, rows: np.ndarray, passes: np.ndarray) -> np.ndarray:
@@ -170,17 +167,15 @@ def _count_by_bin(
                 for label in range(below.shape[1]):
                     below[bin, label] = 0.0
             for place in range(len(rows)):
-                below[bins.codes[feature, rows[place]] + 1, labels[place]] += weights[
-                    place
-                ]
+                bin = bins.codes[feature, rows[place]]
+                below[bin + 1, labels[place]] += weights[place]
             for bin in range(1, bins.sizes[feature] + 1):
                 for label in range(below.shape[1]):
                     below[bin, label] += below[bin - 1, label]
         start, stop, hole = bins.spans[literal]
         for label in range(below.shape[1]):
-            left = below[stop, label] - below[start, label]
-            if hole != NO_HOLE:
-                left = (below[stop, label] - below[hole + 1, label]) + (
-                    below[hole, label] - below[start, label]
-                )
-            counts[literal, label] = left
+            if hole == NO_HOLE:
+                counts[literal, label] = below[stop, label] - below[start, label]
+            else:
+                counts[literal, label] = below[hole, label] - below[start, label]
+                counts[literal, label] += below[stop, label] - below[hole + 1, label]

@@ -47,8 +47,7 @@ def learn(problem: Problem, options: LearnOptions) -> tuple[Rule, ...]:
                 rule = Rule(data.literals.conjunction(conjunction), label)
                 ranked.append((counts[label] / counts.sum(), counts[label], rule))
     ranked.sort(key=lambda entry: entry[:2], reverse=True)
-    otherwise = problem.commonest()
-    return (*reachable([], [rule for *_, rule in ranked], problem), otherwise)
+    return (*reachable([], [rule for *_, rule in ranked], problem), problem.commonest())
 
 
 def _cover(
@@ -56,9 +55,7 @@ def _cover(
 ) -> Iterator[Conjunction]:
     of_class = pack(data.problem.codes == label)
     total = left = count_rows(rows & of_class)
-    by_literal = data.counts_by_literal(
-        rows
-    )  # kept up to date, to start each rule from
+    by_literal = data.counts_by_literal(rows)  # kept up to date, for each first test
     while left:
         conjunction, covered = _grow(data, label, rows, by_literal, longest)
         yield conjunction
@@ -90,22 +87,15 @@ def _most_precise(
     counts: np.ndarray, label: int, wrong_now: float, dust: float
 ) -> tuple[int, float]:
     """Of the literals that shed a wrong row, the best (or -1), and what it leaves wrong."""
-    best, best_precision, best_right, best_wrong = -1, 0.0, 0.0, wrong_now
+    best, best_rank, best_wrong = -1, (0.0, 0.0), wrong_now
     for literal in range(len(counts)):
         right, wrong = counts[literal, label], 0.0
         for other in range(counts.shape[1]):
             wrong += counts[literal, other] if other != label else 0.0
         if right > dust and wrong < wrong_now - dust:
-            precision = right / (right + wrong) if wrong > dust else 1.0
-            if precision > best_precision or (
-                precision == best_precision and right > best_right
-            ):
-                best, best_precision, best_right, best_wrong = (
-                    literal,
-                    precision,
-                    right,
-                    wrong,
-                )
+            rank = right / (right + wrong) if wrong > dust else 1.0, right
+            if rank > best_rank:
+                best, best_rank, best_wrong = literal, rank, wrong
     return best, best_wrong
 
 

@@ -91,9 +91,8 @@ class _Block:
             candidates |= self.needing.get(variable, 0)
         candidates = self._narrowed(candidates & wanted, present, values)
         while candidates:
-            bit = (
-                candidates if step < 0 else candidates & -candidates
-            ).bit_length() - 1
+            up_to_next = candidates if step < 0 else candidates & -candidates
+            bit = up_to_next.bit_length() - 1
             candidates ^= 1 << bit
             if rule_matches(self.file, self.rules[bit], values):
                 return bit
@@ -105,7 +104,6 @@ class _Block:
     ) -> int:
         for name in variables:
             if rules and isinstance(name, str) and name in self.ruled_out:
-                rules &= ~self.ruled_out[name][
-                    self.regions.region_of(name, values[name])
-                ]
+                region = self.regions.region_of(name, values[name])
+                rules &= ~self.ruled_out[name][region]
         return rules

@@ -32,9 +32,8 @@ class Record:
             return None
         pull = _Z**2 / self.rows
         centre = (self.error + pull / 2) / (1 + pull)
-        reach = math.sqrt(pull * (self.error * (1 - self.error) + pull / 4)) / (
-            1 + pull
-        )
+        variance = self.error * (1 - self.error)
+        reach = math.sqrt(pull * (variance + pull / 4)) / (1 + pull)
         return max(centre - reach, 0), min(centre + reach, 1)
 
 

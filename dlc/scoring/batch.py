@@ -83,9 +83,8 @@ def _worth_compiling(tests: dict[int, Test], table: Table) -> dict[int, Compare]
         values = table.columns[test.input].values
         if isinstance(test, Compare) and not values.flags.contiguous:
             offset = values.ctypes.data % values.itemsize
-            by_array[id(values.base), values.dtype, values.strides, offset][
-                number
-            ] = test
+            array = id(values.base), values.dtype, values.strides, offset
+            by_array[array][number] = test
     return max(by_array.values(), key=len, default={})
 
 

@@ -157,9 +157,8 @@ def _label_figures(
     label: Label, index: int, groups: Groups, confusion: np.ndarray
 ) -> LabelFigures:
     rows = float(groups.counts[:, index].sum())
-    predicted, correct = float(confusion[:, index].sum()), float(
-        confusion[index, index]
-    )
+    predicted = float(confusion[:, index].sum())
+    correct = float(confusion[index, index])
     return LabelFigures(
         label,
         rows,

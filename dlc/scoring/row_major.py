@@ -38,10 +38,8 @@ class Comparer:
             [v.ctypes.data - first.ctypes.data for v in columns.values()]
         )
         places = offsets // first.itemsize
-        shape, strides = (len(first), places.max() + 1), (
-            *first.strides,
-            first.itemsize,
-        )
+        shape = len(first), places.max() + 1
+        strides = *first.strides, first.itemsize
         self.matrix = as_strided(first, shape, strides, writeable=False)
         index = {name: n for n, name in enumerate(columns)}
         signs, bounds = zip(*map(_as_greater, tests))

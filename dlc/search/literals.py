@@ -105,9 +105,8 @@ def build_literals(
 
 
 def literals_of(features: list[Feature], rows: int, negation: bool) -> Literals:
-    codes = np.array([f.codes for f in features], np.uint16).reshape(
-        len(features), rows
-    )
+    codes = np.array([f.codes for f in features], np.uint16)
+    codes = codes.reshape(len(features), rows)  # there may be none
     gaps = (codes.min(axis=1, initial=1) == 0).tolist()
     each = [
         _spans(f.kind, f.bins, tuple(map(len, f.values)), gappy, negation)

@@ -57,17 +57,15 @@ class ColumnReader:
                     "with --missing",
                 )
             return Column(self.input, coded.spread(values, np.int8))
-        levels: dict[str, tuple[int, str]] = {}
-        codes = [
-            (
-                -1
-                if (value := self._category(column, coded, text)) is None
-                else levels.setdefault(
-                    compared_form(self.input, value), (len(levels), value)
-                )[0]
-            )
-            for text in coded.texts
-        ]
+        levels: dict[str, tuple[int, str]] = {}  # by compared form: a code and a name
+
+        def code_of(text: str) -> int:
+            if (value := self._category(column, coded, text)) is None:
+                return -1
+            form = compared_form(self.input, value)
+            return levels.setdefault(form, (len(levels), value))[0]
+
+        codes = list(map(code_of, coded.texts))
         names = tuple(name for _, name in levels.values())
         same = codes == list(range(len(codes)))
         rows = coded.codes if same else coded.spread(codes, np.int32)

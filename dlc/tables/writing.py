@@ -145,23 +145,21 @@ def _arrays(batch: Batch, added: Added) -> list[pa.Array]:
     return [to_arrow(column) for column in (*batch.columns.values(), *taken)]
 
 
+def _json_value(value: Any) -> Any:
+    """JSON has no spelling for NaN and the infinities."""
+    if type(value) is not float or math.isfinite(value):
+        return value
+    return None if math.isnan(value) else str(value)
+
+
 class _JsonLines:
     def __init__(self, stream: IO[bytes], names: Sequence[str]) -> None:
         self.stream, self.names = stream, names
 
     def write(self, batch: Batch, added: Added) -> None:
         for row in zip(*(array.to_pylist() for array in _arrays(batch, added))):
-            values = (  # JSON has no spelling for NaN and the infinities
-                (
-                    v
-                    if type(v) is not float or math.isfinite(v)
-                    else str(v) if v == v else None
-                )
-                for v in row
-            )
-            line = json.dumps(
-                dict(zip(self.names, values)), ensure_ascii=False, default=str
-            )
+            values = dict(zip(self.names, map(_json_value, row)))
+            line = json.dumps(values, ensure_ascii=False, default=str)
             self.stream.write(line.encode() + b"\n")
 
 

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+from dlc.learners.budget import greedy_coverage
+from dlc.learners.options import LearnOptions
 from dlc.rules.ir import Input, Rule, RuleFile, Target
 from dlc.scoring.batch import fired_rules
-from dlc.search.bitsets import unpack
+from dlc.search.bitsets import pack, unpack
 from dlc.search.literals import build_literals
 from dlc.search.problem import Problem
 from dlc.search.whole_list.schedule import Limits, Search
@@ -67,3 +69,14 @@ def test_the_running_tallies_equal_a_recount_after_many_edits(seed):
         assert found.draft.counts[slot] == pytest.approx(counts, abs=1e-6)
         errors += counts.sum() - counts.max()
     assert found.errors == pytest.approx(errors)
+
+
+@pytest.mark.parametrize("share", [0.01, 0.05, 0.9])  # by bin if few, or else by bitset
+def test_the_classes_that_pass_each_literal_are_counted_right(share):
+    problem = mixed_problem(1, rows=2000)
+    data = greedy_coverage(problem, LearnOptions(), negation=True)
+    rows = np.random.default_rng(0).random(2000) < share
+    passing = unpack(data.passes, 2000) & rows
+    by_class = np.eye(problem.classes)[data.problem.codes]
+    naive = passing @ (by_class * data.problem.weights[:, None])
+    assert data.counts_by_literal(pack(rows)) == pytest.approx(naive)

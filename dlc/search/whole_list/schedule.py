@@ -140,9 +140,8 @@ class Search:
             else:
                 found = self.descend(best.copy(), free, 4.0, _SHORT_ROUNDS)
             found = self.converge(found, limits)
-            if found.conditions == best.conditions and math.isclose(
-                found.loss, best.loss
-            ):
+            same_size = found.conditions == best.conditions
+            if same_size and math.isclose(found.loss, best.loss):
                 break  # two descents agree
             best = self.better(best, found)
         return best

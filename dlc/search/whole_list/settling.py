@@ -52,9 +52,8 @@ def settle(
             passes[entry] = data.counted
             decided = reach & cover_of(entries, passes) & ~regardless
             rows = unpack(decided, table.rows).nonzero()[0]
-            gains = (loss_below[rows] - losses.take(data.classes[rows])) * data.weights[
-                rows
-            ]
+            saved = loss_below[rows] - losses.take(data.classes[rows])
+            gains = saved * data.weights[rows]
             span = _best_span(values[rows], gains if low_side else -gains)
             span = span or literals.gap(entries[entry] >> 1)
             below, above = _middle_gap(distinct[test.input], *span)

@@ -92,9 +92,8 @@ def make_data(problem: Problem, literals: Literals) -> Data:
     common_bin = np.empty(features, np.uint32)
     sizes = np.zeros(first_bin[-1], np.int64)
     listed = _find_common_bins(literals.codes, first_bin, sizes, common_bin)
-    row_starts, row_bins = np.zeros(rows + 1, np.uint32), np.empty(
-        listed + 1, np.uint32
-    )
+    row_starts = np.zeros(rows + 1, np.uint32)
+    row_bins = np.empty(listed + 1, np.uint32)
     _list_bins(literals.codes, first_bin, common_bin, row_starts, row_bins)
     shares = problem.class_weights() + 0.5
     return Data(
