@@ -67,7 +67,7 @@ def check(
     expected: Answers,
 ) -> tuple[int, int]:
     """The rows that the engine can hold, and those on which it differs or fails."""
-    target, runner, dialect = ENGINES[engine]
+    target, runner, dialect, _ = ENGINES[engine]
     if dialect:
         held = sorted(set(range(len(rows))) - unstorable(dialect, file, rows))
         rows, expected = [rows[n] for n in held], [expected[n] for n in held]

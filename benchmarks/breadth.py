@@ -23,7 +23,7 @@ from dlc.backends.options import DIALECTS
 from dlc.learners.registry import LEARNERS, STRATEGIES
 from dlc.sklearn import DecisionListClassifier
 
-PATIENCE = 60  # seconds, after which a command is stopped
+PATIENCE = 120  # seconds, after which a command is stopped
 USUAL = {name: partial(shapes.loans, rows) for name, rows in shapes.USUAL.items()}
 # Lists that are written and not learned, each with a table to run on.
 WRITTEN = {
@@ -119,6 +119,9 @@ def main() -> None:
     parser.add_argument("--folder")
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
+    for learner in LEARNERS:  # so that no figure includes compiling a kernel
+        dlc.train(shapes.loans(200), learner=learner)
+        dlc.train(shapes.texts(200), learner=learner)
     results: dict[str, dict[str, str]] = {shape: {} for shape in arguments.only}
     with tempfile.TemporaryDirectory() as scratch:
         for shape, cells in results.items():

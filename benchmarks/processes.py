@@ -1,5 +1,6 @@
 """The time and peak memory of a whole command, by GNU time, or of one call."""
 
+import ctypes
 import gc
 import os
 import subprocess
@@ -9,6 +10,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import pyarrow
 
 DLC = (sys.executable, "-m", "dlc")
 
@@ -47,7 +50,9 @@ def measure_call(call: Callable[[], object]) -> Cost:
         status = Path("/proc/self/status").read_text()
         return int(status.partition(f"{field}:")[2].split()[0]) / 1024
 
-    gc.collect()
+    gc.collect()  # memory that is free but kept would hide what the call takes
+    pyarrow.default_memory_pool().release_unused()
+    ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before, start = megabytes("VmRSS"), time.perf_counter()
     call()

@@ -27,7 +27,7 @@ from dlc.search.bitsets import pack
 from dlc.search.problem import Problem
 
 MAX_RULES = 50_000
-MAX_WORK = 5 * 10**10  # rules times tests times segments: a few minutes
+MAX_WORK = 15 * 10**9  # rules times tests times segments: a minute or two
 _PILOT_ROWS = 1_000
 _DUST = 1e-10  # for each row, what rounding may leave of a weight that should be 0
 
