@@ -1,5 +1,6 @@
 """Runs a compiler or a generated program, and words its failure."""
 
+import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ def execute(command: Sequence[str], folder: Path, what: str) -> None:
         result = subprocess.run(
             command,
             cwd=folder,
+            env={**os.environ, "TMPDIR": str(folder)},  # a killed compiler leaves files
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
