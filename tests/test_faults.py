@@ -120,6 +120,13 @@ def test_a_full_disk_behind_standard_output():
     assert result.stderr.startswith("standard output: No space left")
 
 
+def test_a_closed_standard_output_is_no_success():
+    command = ["sh", "-c", '"$@" >&-', "-", *DLC, "show", "-"]
+    result = subprocess.run(command, input=RULES % "", stderr=-1, text=True)
+    assert result.returncode == 2
+    assert result.stderr.startswith("standard output: ")
+
+
 @pytest.mark.parametrize("command", ["predict", "verify"])
 def test_no_room_for_scratch_files(tmp_path, output, command):
     (tmp_path / "m.rules").write_text(RULES % 'if x < 1 then "a"\n')

@@ -46,8 +46,10 @@ def import_rules(
     With labelled `data`, the rules get their counts from it; `options` say how to
     read it, as for `Model.evaluate`.
     """
-    check_choice("--conflicts", conflicts or "abstain", rule_sets.CONFLICTS)
-    check_choice("--gaps", gaps or "fail", GAPS)
+    if conflicts is not None:
+        check_choice("--conflicts", conflicts, rule_sets.CONFLICTS)
+    if gaps is not None:
+        check_choice("--gaps", gaps, GAPS)
     source = source_name(path)
     text = _decoded(read_bytes(path), source)
     is_set = re.match(r"(?:\s|#[^\r\n]*+)*+dlc\s", text) is not None

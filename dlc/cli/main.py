@@ -18,7 +18,7 @@ COMMANDS = (
     *("train", "show", "emit", "verify", "predict", "eval", "report"),
     *("check", "diff", "refit", "import", "convert"),
 )
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF)
 _CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
 
@@ -73,7 +73,7 @@ def run(arguments: list[str]) -> int:
     except dlc.DlcError as error:
         return _fail(str(error))
     except OSError as error:
-        if error.errno in _NO_ROOM and not error.filename:
+        if error.errno in _CANNOT_WRITE and not error.filename:
             return _fail(f"standard output: {error.strerror}; the result is cut short")
         return _fail(f"{error.filename or 'dlc'}: {error.strerror or error}")
     except MemoryError:
@@ -94,8 +94,9 @@ def _interrupted() -> int:
 def main() -> None:
     # Being terminated unwinds like Ctrl-C, so that scratch files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for name in ("stdout", "stderr"):
-        stream: Any = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
+    # On a closed stream, notes are dropped, but writing a result must fail.
+    for name, access in (("stdout", os.O_RDONLY), ("stderr", os.O_WRONLY)):
+        stream: Any = getattr(sys, name) or os.fdopen(os.open(os.devnull, access), "w")
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         setattr(sys, name, stream)
     status = run(sys.argv[1:])

@@ -20,7 +20,7 @@ from dlc.files import scratch_folder
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 _SIGNATURES: dict[bytes, Any] = {
     b"\x1f\x8b": gzip,
-    b"BZh[1-9]1AY": bz2,
+    b"BZh[1-9](1AY|\x17rE)": bz2,  # a first block, or the end of an empty file
     b"\xfd7zXZ": lzma,
 }
 
