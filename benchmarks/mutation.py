@@ -20,7 +20,7 @@ from dlc.api.verifying import generated_rows
 from dlc.backends.options import FORMS, EmitOptions
 from dlc.backends.targets import generate
 from dlc.differential.comparison import expected_answers
-from dlc.differential.engines import EMBEDDED, ENGINES
+from dlc.differential.engines import ENGINES
 from dlc.differential.probes import Coverage
 from dlc.differential.runner import Row
 from dlc.differential.trials import Trial
@@ -30,6 +30,7 @@ from dlc.passes import optimize
 from dlc.rules.ir import Compare, Input, Member, RuleFile
 from tests.logic.aspects import whole_answer
 from tests.random_lists import random_file
+from tests.servers import EMBEDDED
 
 LISTS = 4
 PER_KIND = 4  # mutants of each kind and family, for each list

@@ -16,7 +16,7 @@ from dlc.api.emitting import emit
 from dlc.backends.options import EmitOptions
 from dlc.backends.sql.dialects import DIALECTS
 from dlc.databases.connection import Database, connect
-from dlc.differential.runners.sql_rows import Batch
+from dlc.differential.runners.sql_rows import TYPE_OF, Batch
 from dlc.differential.runners.staging import ROWS, stage
 from dlc.rules.ir import Compare, Has, Member, Missing, RuleFile, Test
 from dlc.rules.parser import read_file
@@ -29,7 +29,6 @@ from tests.servers import allow_writing, url_of
 SIZES = {"duckdb": 200_000, "sqlite": 10_000, "postgres": 10_000, "mysql": 10_000}
 TEXT_SHARE = 10  # a table of texts is this many times shorter
 REPEATS = 2
-TYPES = {"number": float, "boolean": bool, "category": str, "text": str}
 
 
 def load(database: Database, file: RuleFile, data: str, size: int) -> int:
@@ -41,7 +40,7 @@ def load(database: Database, file: RuleFile, data: str, size: int) -> int:
     inputs = file.used_inputs
     columns = [[read_value(i, row[i.name]) for row in cells] for i in inputs]
     first, *others = stage(
-        database, Batch({i.name: TYPES[i.kind] for i in inputs}, columns)
+        database, Batch({i.name: TYPE_OF[i.kind] for i in inputs}, columns)
     )
     cursor = database.connection
     cursor = cursor.cursor() if database.dialect == "mysql" else cursor

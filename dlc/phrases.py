@@ -16,11 +16,12 @@ def counted(number: float, noun: str, plural: str = "s") -> str:
     return f"{amount(number)} {noun}{'' if number == 1 else plural}"
 
 
-def listed(items: Sequence[str], limit: int, last_joint: str = ", ") -> str:
+def listed(items: Sequence[object], limit: int, last_joint: str = ", ") -> str:
     """The first `limit` of the items, and how many more there are."""
+    shown = list(map(str, items[:limit]))
     if len(items) > limit:
-        return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
-    return last_joint.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+        return f"{', '.join(shown)} and {len(items) - limit:,} more"
+    return last_joint.join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def flag(option: str) -> str:

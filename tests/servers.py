@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from dlc.databases.connection import DatabaseError, connect
+from dlc.differential.engines import ENGINES
 from dlc.differential.runner import NotRun
 
 START_SECONDS = 60
@@ -136,3 +137,7 @@ def postgres_url():
 @pytest.fixture
 def mysql_url():
     return url_or_skip("mysql")
+
+
+# The engines that need no server.
+EMBEDDED = [name for name, e in ENGINES.items() if e.in_memory or not e.dialect]

@@ -34,18 +34,21 @@ def _tallies(
 ) -> list[tuple[list[list[float]], list[list[float]]]]:
     """For each target, each rule's label counts in its place, and as the first rule."""
 
+    import numpy as np
+
     from dlc.api.weighting import class_weights
     from dlc.scoring.counting import tally, tally_alone, tally_batches
     from dlc.tables.batches import read_datasets
     from dlc.tables.source import open_source
 
+    def both(file: RuleFile, batch: Any) -> list[np.ndarray]:
+        return list(map(np.vstack, zip(tally(file, batch), tally_alone(file, batch))))
+
     with open_source(data, reading) as source:
-        both = [
-            tally_batches(file, read_datasets(source, file, roles), count)[0]
-            for count in (tally, tally_alone)
-        ]
+        totals, _ = tally_batches(file, read_datasets(source, file, roles), both)
     weighted = []
-    for target, in_place, alone in zip(file.targets, *both):
+    for target, total in zip(file.targets, totals):
+        in_place, alone = np.split(total, 2)
         known = len(target.labels)
         weights = class_weights(
             class_weight, target.labels, in_place[:, :known].sum(axis=0)

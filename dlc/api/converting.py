@@ -5,9 +5,10 @@ from typing import Any
 
 from dlc.conversions.halfspace import decides_alike, format_halfspace, weights_of
 from dlc.conversions.paths import by_label, format_tree, path_rules
-from dlc.conversions.tree import build_tree, regions_of
+from dlc.conversions.tree import build_tree
 from dlc.errors import DlcError, check_choice
 from dlc.logic.equivalence import equivalent, label
+from dlc.logic.regions import Regions
 from dlc.phrases import counted
 from dlc.report.wording import percent
 from dlc.rules.ir import Comments, Rule, RuleFile
@@ -42,7 +43,7 @@ def convert(
         if reading.has_rows(data):
             raise DlcError("a halfspace has no cases to count rows in; drop --data")
         return _halfspace(file)
-    regions = [regions_of(target, file.input_named) for target in file.targets]
+    regions = [Regions.of(file.input_named, t.rules) for t in file.targets]
     roots = list(map(build_tree, file.targets, regions))
     targets = map(path_rules, file.targets, roots, regions)
     cases = replace(

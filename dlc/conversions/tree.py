@@ -7,12 +7,12 @@ open, and go on with both answers. A question whose two subtrees are equal is dr
 The tree can be exponentially larger than the list, so the work is bounded.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dlc.errors import DlcError
 from dlc.logic.regions import Box, Regions, Variable, variable_of
-from dlc.rules.ir import Clause, Input, Target
+from dlc.rules.ir import Clause, Target
 
 MAX_LEAVES = 10_000
 MAX_STEPS = 2_000_000  # clauses looked at, and variables copied
@@ -35,10 +35,6 @@ Node = Leaf | Question
 
 def build_tree(target: Target, regions: Regions) -> Node:
     return _Builder(target, regions).build()
-
-
-def regions_of(target: Target, inputs: Mapping[str, Input]) -> Regions:
-    return Regions(inputs, (test for rule in target.rules for test in rule.tests))
 
 
 def paths(root: Node, regions: Regions) -> Iterator[tuple[Box, Leaf]]:

@@ -21,6 +21,3 @@ ENGINES = {
     for name in TARGETS
     if name != "sql"
 } | {name: Engine("sql", sql.run, name, name in sql.EMBEDDED) for name in DIALECTS}
-
-
-EMBEDDED = (*(name for name in TARGETS if name != "sql"), *sql.EMBEDDED)  # no server

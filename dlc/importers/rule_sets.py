@@ -86,7 +86,7 @@ def _too_many(cause: str) -> DlcError:
 
 def _rivals(rules: Sequence[Rule], inputs: Mapping[str, Input]) -> Iterator[int]:
     """For each rule, as bits, the later ones that disagree with it and may overlap."""
-    regions = Regions(inputs, (test for rule in rules for test in rule.tests))
+    regions = Regions.of(inputs, rules)
     boxes = [regions.hull(rule.clauses) for rule in rules]
     answering: dict[int | None, int] = {}
     holding: dict[Variable, dict[int, int]] = defaultdict(dict)

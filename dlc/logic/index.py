@@ -64,8 +64,7 @@ class RuleIndex:
 class _Block:
     def __init__(self, file: RuleFile, rules: Sequence[Rule]) -> None:
         self.file, self.rules = file, rules
-        tests = (test for rule in rules for test in rule.tests)
-        self.regions = Regions(file.input_named, tests)
+        self.regions = Regions.of(file.input_named, rules)
         self.boxes = [self.regions.hull(rule.clauses) for rule in rules]
         self.ruled_out = self.regions.ruled_out(dict(enumerate(self.boxes)))
         # The rules that fail without this input or word. None has those that need none.

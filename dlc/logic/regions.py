@@ -14,10 +14,20 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from operator import xor
-from typing import Any
+from typing import Any, Self
 
 from dlc.rules.conditions import MAX_TIMES
-from dlc.rules.ir import Clause, Compare, Has, Input, Member, Missing, Pattern, Test
+from dlc.rules.ir import (
+    Clause,
+    Compare,
+    Has,
+    Input,
+    Member,
+    Missing,
+    Pattern,
+    Rule,
+    Test,
+)
 from dlc.rules.values import compared_form, named_values
 
 MISSING, OTHER, FIRST_NAMED = 0, 1, 2
@@ -75,6 +85,10 @@ class Regions:
             }
             for name, spelled in self.spellings.items()
         }
+
+    @classmethod
+    def of(cls, inputs: Mapping[str, Input], rules: Iterable[Rule]) -> Self:
+        return cls(inputs, (test for rule in rules for test in rule.tests))
 
     def named(self, test: Member) -> tuple[str, ...]:
         return named_values(self.inputs[test.input], test.values)

@@ -45,7 +45,9 @@ def tally_batches(
     count: Callable[[RuleFile, Dataset], Tallies] = tally,
 ) -> tuple[list[np.ndarray], tuple[Label, ...]]:
     """The tallies of all batches together, and the labels met that the file lacks."""
-    totals = [np.zeros((len(t.rules), len(t.labels))) for t in file.targets]
+    totals = [
+        np.zeros((1, len(t.labels))) for t in file.targets
+    ]  # broadcast to each rule
     unknown: tuple[Label, ...] = ()
     for batch in batches:
         totals = [

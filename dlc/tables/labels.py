@@ -198,7 +198,7 @@ def labelled_rows(column: Field, answers: Answers) -> np.ndarray | None:
     unit = column.source.unit + "s" * (len(numbers) > 1)
     column.source.warn(
         f"{column.source.name}: left out {counted(len(numbers), 'row')} with no label "
-        f'in "{column.name}": {unit} {listed(list(map(str, numbers)), 20)}',
+        f'in "{column.name}": {unit} {listed(numbers.tolist(), 20)}',
         "unlabelled",
     )
     return np.flatnonzero(answers.codes >= 0)

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from dlc.api.verifying import verify
 from dlc.backends.options import FORMS
 from dlc.differential import comparison
-from dlc.differential.engines import EMBEDDED
 from dlc.differential.probes import Coverage, probe
 from dlc.rules.interpreter import passes, read_row, rule_matches, rule_numbers
 from dlc.rules.parser import parse
 from tests.logic.brute_force import all_rows
+from tests.servers import EMBEDDED
 from tests.strategies import files_with_rows, rule_files
 
 

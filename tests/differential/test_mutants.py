@@ -7,8 +7,8 @@ import pytest
 from benchmarks.mutants import KINDS
 from benchmarks.mutation import Hunt, hunt, shapes
 from dlc.backends.options import FORMS, EmitOptions
-from dlc.differential.engines import EMBEDDED
 from dlc.rules.parser import parse
+from tests.servers import EMBEDDED
 
 SHAPES = [
     pytest.param(engine, options, id=f"{title} {form}")

@@ -20,7 +20,7 @@ from dlc.rules.ir import Input, RuleFile
 from dlc.rules.values import as_text, is_plain_number
 
 ROW_NUMBER = "dlc__row"
-_TYPE_OF = {"number": float, "boolean": bool, "category": str, "text": str}
+TYPE_OF = {"number": float, "boolean": bool, "category": str, "text": str}
 
 
 class Batch(NamedTuple):
@@ -38,7 +38,7 @@ def typed_batches(dialect: str, file: RuleFile, rows: Sequence[Row]) -> Iterator
             group, columns = [rows[p] for p in positions], [positions]
             types: dict[str, type] = {ROW_NUMBER: int}
             for input in file.used_inputs:
-                types[input.name] = str if in_text else _TYPE_OF[input.kind]
+                types[input.name] = str if in_text else TYPE_OF[input.kind]
                 cells = column(group, input.name)
                 if set(map(type, cells)) != {str}:
                     cells = list(map(partial(_cell, input, in_text), cells))
